@@ -1,0 +1,1 @@
+"""Proof: verify commands, must_haves and the checkpoint."""

@@ -1,0 +1,1 @@
+"""Agents: their definitions, briefs, tools and sessions."""

@@ -1,0 +1,1 @@
+"""The orchestrator: scheduling, a plan's life, landing, recovery, questions and the store."""

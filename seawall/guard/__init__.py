@@ -1,0 +1,1 @@
+"""What an agent may do: the policy, shell analysis, the diff check and the audit log."""

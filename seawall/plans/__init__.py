@@ -1,0 +1,1 @@
+"""Reading plans, and the graph between them. Nothing here starts a process."""

@@ -1,0 +1,1 @@
+"""A scripted Messages API on loopback, and the demo project."""
