@@ -1,0 +1,5 @@
+from pathlib import Path
+
+
+def project_kind(root: Path) -> str:
+    return "other"
