@@ -39,9 +39,9 @@ def _judge_failure(outcome: Outcome, before: Sequence[Outcome], expected: set[st
     red = [earlier for earlier in before if earlier.status == "failed"]
     if not red:
         return "red"
-    if not new:
-        return "unclear" if outcome.partial else "red_before"
-    # A failure is new only if the start's list was whole. Then a crash or a time-out is new too.
+    if not new and not outcome.partial:
+        return "red_before"
+    # Only against a whole list is a failure known to be new. Stopping early is then new as well.
     return "red" if all(earlier.failing and not earlier.partial for earlier in red) else "unclear"
 
 

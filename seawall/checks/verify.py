@@ -1,0 +1,40 @@
+"""Running a plan's verify commands."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from seawall.checks.causes import time_out
+from seawall.checks.output import trim
+from seawall.checks.runners import read_tests
+from seawall.plans.verify import prepare
+from seawall.workspace.shell import Shell
+
+
+@dataclass(frozen=True)
+class Proof:
+    command: str
+    passed: bool
+    proves: bool  # False if it could not have failed: it always exits 0, or it ran no test
+    output: str
+    missing: bool = False  # the shell found no such command
+
+
+async def run_verify(
+    commands: Iterable[str], shell: Shell, roots: Iterable[str], timeout: float
+) -> list[Proof]:
+    """A proof for each command, as far as the first that fails."""
+    roots = tuple(roots)
+    proofs = []
+    for command in commands:
+        prepared = prepare(command, roots, shell.cwd)
+        result = await shell.run(prepared.script, timeout)
+        passed = result.code == 0 and not result.timed_out
+        hollow = passed and read_tests(result.output).tests == 0
+        note = time_out(result.output, timeout) if result.timed_out else "No test ran." if hollow else ""
+        output = f"{trim(result.output)}\n{note}".strip()
+        if not passed and not output:
+            output = f"It exited with code {result.code} and printed nothing."
+        proofs.append(Proof(command, passed, prepared.proves and not hollow, output, result.code == 127))
+        if not passed:
+            break
+    return proofs
