@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from seawall.errors import SeawallError
 from seawall.guard.diff import Change
-from seawall.guard.weakening import is_test_path
+from seawall.guard.kinds import is_test_path
 from seawall.patterns.languages import is_foreign, language_of
 from seawall.settings import SETTINGS_FILE, Settings
 

@@ -12,8 +12,7 @@ from pathlib import Path
 from seawall.bundle import BUNDLE
 from seawall.errors import SeawallError
 from seawall.files import read_text, write_text
-from seawall.patterns.approach import approach_text
-from seawall.patterns.guidance import guidance
+from seawall.patterns.approach import HEADING, approach_text
 from seawall.settings import Settings
 
 ROLES = ("executor", "validator", "debugger", "planner", "merger")
@@ -39,11 +38,17 @@ def write_definitions(root: Path, settings: Settings) -> list[Path]:
     """Render every role into .claude/agents/, and return the paths. A file that is up to date is untouched."""
     texts = {definition_path(root, role): _render(role, root, settings) for role in ROLES}
     for path, text in texts.items():
-        if not path.exists():
-            write_text(path, text)
-        elif read_text(path) != text:
-            write_text(path, text.replace("\n", "\r\n") if b"\r\n" in path.read_bytes() else text)
+        _save(path, text)
     return list(texts)
+
+
+def rewrite_approach(root: Path, approach: str) -> None:
+    """Change only the approach, in those definitions that the project has."""
+    section = re.compile(rf"^{HEADING}.*\n.*(?=\s*{_END})", re.MULTILINE)
+    for role in ROLES:
+        path = definition_path(root, role)
+        if path.is_file() and (found := section.search(text := read_text(path))):
+            _save(path, text[: found.start()] + approach_text(approach, root, role) + text[found.end() :])
 
 
 def remove_definitions(root: Path) -> list[Path]:
@@ -53,6 +58,13 @@ def remove_definitions(root: Path) -> list[Path]:
     for path in removed:
         path.unlink()
     return removed
+
+
+def _save(path: Path, text: str) -> None:
+    if not path.exists():
+        write_text(path, text)
+    elif read_text(path) != text:
+        write_text(path, text.replace("\n", "\r\n") if b"\r\n" in path.read_bytes() else text)
 
 
 def _is_unedited(path: Path) -> bool:
@@ -69,6 +81,8 @@ def _render(role: str, root: Path, settings: Settings) -> str:
 
 
 def _advice(role: str, root: Path, settings: Settings, files: Sequence[str]) -> str:
+    from seawall.patterns.guidance import guidance  # `seawall approach` has no time to load the parsers
+
     parts = (guidance(root, files), approach_text(settings["approach"], root, role))
     # An example could quote one of the marks, which would end the block early.
     return _MARK.sub("", "\n\n".join(filter(None, parts)))

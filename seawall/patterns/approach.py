@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from seawall.errors import SeawallError
+from seawall.patterns.stack import project_kind
 
+HEADING = "## Approach: "
 APPROACHES = {
     "ground-up": "Foundations first: data and logic are solid before any interface is built on them.",
     "balanced": "Interface and logic together, one working slice at a time.",
@@ -25,7 +27,7 @@ _NO_STUBS = "Stub or hard-coded data in place of real behaviour is a fault, unle
 _STUBS = "Stub data behind a screen is right, until a plan wires the real call."
 _DUTIES = {
     "planner": "Order the plans that way, through `depends_on`.",
-    "executor": "Within your plan, build in that order.",
+    "executor": "Where your plan leaves the order open, follow it.",
 }
 _STUB_DUTIES = {
     "planner": "Say in each plan which data is stubbed, and which later plan replaces it.",
@@ -60,8 +62,6 @@ def parse_approach(name: str) -> str:
 def build_order(approach: str, root: Path) -> str:
     if approach != "ground-up":
         return _ORDERS[approach]
-    from seawall.patterns.stack import project_kind
-
     return _GROUND_UP[project_kind(root)]
 
 
@@ -70,8 +70,8 @@ def approach_text(approach: str, root: Path, role: str) -> str:
     if role == "merger":
         return ""
     stubs = (_STUBS, _STUB_DUTIES.get(role)) if approach == "ui-first" else (_NO_STUBS,)
-    sentences = (f"This project is built as: {build_order(approach, root)}.", _DUTIES.get(role), *stubs)
-    return f"## Approach: {approach}\n" + " ".join(filter(None, sentences))
+    sentences = (f"The order of work: {build_order(approach, root)}.", _DUTIES.get(role), *stubs)
+    return f"{HEADING}{approach}\n" + " ".join(filter(None, sentences))
 
 
 def approach_rank(approach: str, files: Iterable[str]) -> int:

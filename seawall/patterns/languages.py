@@ -21,7 +21,7 @@ _SUFFIXES = {
     "lua": "lua",
     "elixir": "ex exs",
     "bash": "sh bash",
-    "css": "css scss",
+    "css": "css",
     "vue": "vue",
     "svelte": "svelte",
 }
@@ -32,8 +32,9 @@ SCRIPTS = ("typescript", "javascript", "vue", "svelte")
 
 _FOREIGN_FOLDER = re.compile(
     r"(?:^|/)(?:\.[^/]+|node_modules|bower_components|site-packages|venv|_*vendor(?:ed|s)?|third[-_]?party"
-    r"|external|dist|build|out|target|coverage|htmlcov|Pods|_*generated_*|_*fixtures?_*|testdata|__snapshots__"
-    r"|__pycache__|migrations)(?:/|$)"
+    r"|Pods|_*generated_*|_*fixtures?_*|testdata|__snapshots__|migrations)(?:/|$)"
+    # Under src/ these are ordinary words, not a tool's output.
+    r"|^(?:(?!src/)[^/]+/)*(?:dist|build|out|target|coverage|htmlcov|external)(?:/|$)"
 )
 _FOREIGN_NAME = re.compile(
     r"[.-](?:min|bundle|chunk|umd)\.\w+$|[._](?:pb|pb2|pb2_grpc|gen|generated|designer)\.\w+$|^zz_generated"
@@ -52,14 +53,10 @@ def language_of(path: str) -> str | None:
     return _LANGUAGES.get(suffix) if stem else None
 
 
-def is_foreign_folder(folder: str) -> bool:
-    return bool(_FOREIGN_FOLDER.search(folder))
-
-
 def is_foreign(path: str) -> bool:
     """Vendored, generated or minified, going by its path."""
     folder, _, name = path.rpartition("/")
-    return is_foreign_folder(folder) or bool(_FOREIGN_NAME.search(name))
+    return bool(_FOREIGN_FOLDER.search(folder) or _FOREIGN_NAME.search(name))
 
 
 def looks_generated(text: str) -> bool:

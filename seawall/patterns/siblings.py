@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
-from seawall.guard.roles import is_secret_path
-from seawall.guard.weakening import is_test_path
+from seawall.guard.kinds import LOCKFILES, is_secret_path, is_test_path
 from seawall.patterns.languages import is_foreign
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SHELLS = ("__init__", "index", "mod", "conftest")  # they seldom show what a module looks like
-_LOCKS = ("lock", "sum")
 
 
 def closest_sibling(path: str, tracked: Sequence[str]) -> str | None:
     """A file of the same type and the same side (test or source), near by and named alike."""
     folders, stem, words = _parts(path)
     suffix = path.rpartition("/")[2].rpartition(".")[2]
-    if not stem or suffix in _LOCKS:
+    if not stem or _is_lock_file(path):
         return None
 
     def likeness(other: str) -> tuple[int, int]:
         its_folders, its_stem, its_words = _parts(other)
-        shared = len(commonprefix([folders, its_folders]))
+        shared = len(list(takewhile(bool, map(str.__eq__, folders, its_folders))))
         distance = len(folders) + len(its_folders) - 2 * shared
         # The last word of a name is usually its kind: user.service, UserCard, page, route.
         same_kind = bool(words) and words[-1:] == its_words[-1:]
@@ -34,9 +32,13 @@ def closest_sibling(path: str, tracked: Sequence[str]) -> str | None:
     is_test, foreign = is_test_path(path), is_foreign(path)
     for other in sorted(alike, key=likeness, reverse=True):
         fits = is_test_path(other) == is_test and is_foreign(other) == foreign
-        if fits and _parts(other)[2][-1:] != ["lock"] and not is_secret_path(other):
+        if fits and not _is_lock_file(other) and not is_secret_path(other):
             return other
     return None
+
+
+def _is_lock_file(path: str) -> bool:
+    return path.rpartition("/")[2].casefold() in LOCKFILES
 
 
 def _parts(path: str) -> tuple[list[str], str, list[str]]:

@@ -1,0 +1,103 @@
+"""Which files to learn from: a bounded sample, and always the same one for the same files."""
+
+import os
+import re
+import stat
+import tempfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+from seawall.guard.kinds import is_secret_path, is_test_path
+from seawall.patterns.languages import is_foreign, language_of
+from seawall.workspace.git import Git
+
+# Parsing is nearly all of the cost, so these bound the time on a repository of any size.
+_TOTAL_BYTES = 1_200_000
+_TOTAL_FILES = 300
+_LARGE, _TOO_LARGE = 40_000, 300_000
+
+_MANIFESTS = re.compile(
+    r"package\.json|deno\.jsonc?|pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|go\.mod|Cargo\.toml"
+    r"|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|composer\.json|mix\.exs|Package\.swift|.*\.csproj"
+)
+_ASIDE = re.compile(r"(?:^|/)(?:docs?|examples|samples|demos|bench(?:es|marks?)?)/|^(?:example|demo)/")
+_ROUTES = re.compile(r"route|controller|handler|endpoint|views\b|\bapi\b", re.IGNORECASE)
+_LIST = ("ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules/", "--exclude=.*/")
+
+
+def list_files(root: Path) -> tuple[str, ...]:
+    """The files on disk that git would not ignore, without those marked as generated or vendored."""
+    marks = ("linguist-generated", "linguist-vendored")
+    unmarked = [f":(exclude,attr:{mark}{value})" for mark in marks for value in ("", "=true")]
+    with tempfile.TemporaryDirectory() as folder:
+        # With an empty index, a file that was committed in spite of an ignore rule is left out too.
+        env = {"GIT_INDEX_FILE": f"{folder}/index"}
+        listed = Git(root).run(*_LIST, "--", ".", *unmarked, env=env).stdout
+        if not listed:  # Not a repository: git still reads the ignore files, given an empty one.
+            Git(Path(folder))("init", "--quiet", "--bare", "--template=")
+            listed = Git(root, Path(folder)).run(*_LIST, "--", ".", *unmarked).stdout
+    return tuple(sorted(os.fsdecode(listed).split("\0")[:-1]))
+
+
+def find_packages(files: Iterable[str]) -> set[str]:
+    """The folders that hold a manifest, each with its closing slash."""
+    names = (path.rpartition("/") for path in files)
+    return {folder + slash for folder, slash, name in names if _MANIFESTS.fullmatch(name)}
+
+
+def package_of(path: str, packages: set[str]) -> str:
+    """The innermost package around the path, or "" for the project itself."""
+    while path := path.rpartition("/")[0]:
+        if f"{path}/" in packages:
+            return f"{path}/"
+    return ""
+
+
+def sample(root: Path, files: Sequence[str]) -> dict[str, list[str]]:
+    """Paths by language, commonest language first. Each gets a share of the budget, and none is starved."""
+    by_language = defaultdict(list)
+    for path in files:
+        if language := language_of(path):
+            by_language[language].append(path)
+    own = {name: _own(paths) for name, paths in by_language.items()}
+    total = sum(len(paths) ** 0.5 for paths in own.values())
+    return {
+        name: _take(root, paths, len(paths) ** 0.5 / total)
+        for name, paths in sorted(own.items(), key=lambda item: (-len(item[1]), item[0]))
+        if paths
+    }
+
+
+def _own(paths: list[str]) -> list[str]:
+    """Shuffled by a hash of the path, so that one more file barely changes the sample."""
+    own = [path for path in paths if not is_foreign(path)]
+    main = [path for path in own if not _ASIDE.search(path)] or own
+    return sorted(main, key=lambda path: zlib.crc32(os.fsencode(path)))
+
+
+def _take(root: Path, paths: list[str], share: float) -> list[str]:
+    # Tests and routes can be too rare for a plain sample to meet, and sources can be lost among tests.
+    head = paths[:2000]
+    tests = islice(filter(is_test_path, head), 5)
+    routes = islice(filter(_ROUTES.search, head), 5)
+    sources = islice((path for path in head if not is_test_path(path)), 20)
+    wanted = list(dict.fromkeys([*tests, *routes, *sources, *paths[:_TOTAL_FILES]]))
+    sizes = {path: _size(root / path) for path in wanted[: max(30, int(_TOTAL_FILES * share))]}
+    taken, room = [], _TOTAL_BYTES * share
+    for path in sorted(sizes, key=lambda path: sizes[path] > _LARGE):
+        if room > 0 and 0 < sizes[path] <= _TOO_LARGE and not is_secret_path(path):
+            taken.append(path)
+            room -= sizes[path]
+    return taken
+
+
+def _size(path: Path) -> int:
+    """Nothing for a link, which could lead to a secret or out of the project."""
+    try:
+        found = path.lstat()
+    except OSError:
+        return 0
+    return found.st_size if stat.S_ISREG(found.st_mode) else 0
