@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import astuple, dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from seawall.settings import Settings
@@ -62,6 +63,7 @@ class Assignment:
     on_action: Callable[[str], None] = lambda action: None
     on_retry: Callable[[int, float], None] = lambda status, seconds: None  # status 0: no answer came
     halt: Callable[[], str] = lambda: ""  # a reason ends the agent before its next request
+    root: Path | None = None  # where relative `tools.<role>` folders are; unset, the shell's folder
 
 
 Kind = Literal[
