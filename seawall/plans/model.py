@@ -8,6 +8,10 @@ TaskKind = Literal["auto", "tracer", "human-verify", "decision", "human-action"]
 Complexity = Literal["simple", "moderate", "complex"]
 
 
+def at(path: Path, line: int, message: str) -> str:
+    return f"{path.name}, line {line}: {message}"
+
+
 @dataclass(frozen=True)
 class Verify:
     commands: tuple[str, ...] = ()  # as typed; `verify.prepare` makes them runnable
@@ -66,7 +70,7 @@ class Plan:
     title: str  # one line
     body: str  # what an agent reads: no frontmatter, `<execution_context>` or `<output>`
     tasks: tuple[Task, ...]  # never empty
-    wave: int = 1  # from 1, once dependencies have had their say
+    wave: int = 1  # once dependencies have had their say; 0 only where the plan says so
     depends_on: tuple[str, ...] = ()  # as declared, resolved to ids in this phase
     files: tuple[str, ...] = ()  # the scope: files, folders and globs
     deletes: tuple[str, ...] = ()
@@ -81,6 +85,11 @@ class Plan:
     alone: bool = False  # it has no frontmatter, so nothing may run beside it
     done: bool = False
     summary: Path | None = None  # its SUMMARY file, if there is one
+    lines: dict[str, int] = field(default_factory=dict, compare=False)  # where each key and block starts
+
+    def at(self, where: str | int, message: str) -> str:
+        """A message about one of its keys, blocks or lines."""
+        return at(self.path, where if isinstance(where, int) else self.lines.get(where, 1), message)
 
 
 @dataclass(frozen=True)
