@@ -1,0 +1,109 @@
+"""The variables that agent-written code gets: no credentials, and nothing that points at the user's tree."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from seawall.guard.secrets import redact
+from seawall.workspace import process
+from seawall.workspace.interpreters import base_of, users_environment
+from seawall.workspace.project import Project
+
+_CREDENTIAL = re.compile(
+    r"TOKEN(?!IZER)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|APIKEY|COOKIE|WEBHOOK|CONNECTION_?STRING"
+    r"|(^|_)(KEYS?|PASS|PWD|PAT|AUTH|AUTHORIZATION|DSN|JWT|BEARER|SESSION)(_|$)"
+    r"|^(ANTHROPIC|CLAUDE|OP_|SSH_|GPG_|GIT_SSH|GIT_CONFIG_(COUNT|VALUE_)|OTEL_.*HEADERS)",
+    re.IGNORECASE,
+)
+# Ways to the user's desktop and daemons, code that bash would run at start, and places in the user's tree.
+_UNWANTED = re.compile(
+    r"(DOCKER_HOST|DOCKER_CONTEXT|CONTAINER_HOST|KUBECONFIG|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|TMUX|STY"
+    r"|XDG_RUNTIME_DIR|VSCODE_.*|BASH_ENV|ENV|BASH_FUNC_.*|SHELLOPTS|CDPATH|OLDPWD|_|INIT_CWD|TMPDIR|TMP|TEMP"
+    r"|CARGO_TARGET_DIR|PYTHONPYCACHEPREFIX|CONDA_PREFIX|UV_PROJECT|FORCE_COLOR|CLICOLOR_FORCE"
+    r"|npm_(package|lifecycle)_.*|npm_config_local_prefix)"
+)
+# A password in a URL, unless it is for a development server on this machine.
+_LOGIN = re.compile(r"://[^/@\s:]*:[^/\s]+@(?!(localhost|127\.0\.0\.1|\[::1\])([:/]|$))")
+
+UNATTENDED = {
+    "CI": "true",
+    "NO_COLOR": "1",
+    "PAGER": "cat",
+    "GIT_PAGER": "cat",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "BROWSER": "none",
+    "HUSKY": "0",
+    "npm_config_update_notifier": "false",
+    "PYTHONUNBUFFERED": "1",
+    # Bytecode is matched to its source by size and whole seconds, so it can hide a quick edit. None is
+    # written on import, and with a source date, `py_compile` writes the kind that is matched by content.
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "SOURCE_DATE_EPOCH": "1700000000",
+    "UV_COMPILE_BYTECODE": "1",  # or libraries would be compiled again at every start
+    "POETRY_VIRTUALENVS_IN_PROJECT": "true",
+    "POETRY_KEYRING_ENABLED": "false",
+    "PIPENV_VENV_IN_PROJECT": "1",
+}
+
+
+def inherited(allowed: Collection[str]) -> dict[str, str]:
+    kept = {name: value for name, value in process.clean_environment().items() if _is_harmless(name, value)}
+    return kept | {name: os.environ[name] for name in (*allowed, process.RUN_TAG) if name in os.environ}
+
+
+def _is_harmless(name: str, value: str) -> bool:
+    if _CREDENTIAL.search(name) or _UNWANTED.fullmatch(name) or _LOGIN.search(value):
+        return False
+    return value.startswith("/") or "@localhost" in value or "@127.0.0.1" in value or redact(value) == value
+
+
+def for_worktree(variables: Mapping[str, str], top: Path, root: Path, cwd: Path) -> dict[str, str]:
+    """The variables, with the worktree in place of the user's checkout at `top`."""
+    levels = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(root)]
+    path = [str(folder / tools) for folder in levels for tools in (".venv/bin", "node_modules/.bin")]
+    for entry in variables.get("PATH", os.defpath).split(os.pathsep):
+        if os.path.isabs(entry) and not _is_installed_in(top, Path(entry)):
+            path.append(_moved(entry, top, root))
+    moved = {
+        name: os.pathsep.join(_moved(part, top, root) for part in value.split(os.pathsep))
+        for name, value in variables.items()
+        if str(top) in value and name not in ("HOME", process.RUN_TAG)
+    }
+    return {**variables, **moved, "PATH": os.pathsep.join(dict.fromkeys(path))}
+
+
+def _is_installed_in(top: Path, entry: Path) -> bool:
+    """Whether these are programs that the user's checkout installed, which would run its code."""
+    if entry.name != ".bin" and not os.path.exists(entry.parent / "pyvenv.cfg"):
+        return False
+    return entry.is_relative_to(top) or entry.resolve().is_relative_to(top)
+
+
+def _moved(path: str, top: Path, root: Path) -> str:
+    if not f"{path}/".startswith(f"{top}/"):
+        return path
+    twin = f"{root}{path.removeprefix(str(top))}"
+    return twin if os.path.exists(twin) else path
+
+
+def tool_folders(project: Project, variables: Mapping[str, str]) -> list[Path]:
+    """What programs and their settings are read from, wherever the user keeps them."""
+    named = (part for value in variables.values() for part in value.split(os.pathsep) if part.startswith("/"))
+    paths = [Path(part) for part in named if os.path.isdir(part) or os.path.isfile(part)]
+    programs = filter(None, (sys.executable, *map(shutil.which, ("python", "python3", "node"))))
+    paths += [folder for program in programs for folder in installation(Path(program))]
+    if environment := users_environment(project):
+        paths += installation(environment / "bin" / "python")
+    return list({form for path in paths for form in (Path(os.path.normpath(path)), path.resolve())})
+
+
+def installation(program: Path) -> Iterator[Path]:
+    """The folders that a program in some bin/ needs."""
+    yield program.parent.parent
+    yield program.resolve().parent.parent
+    if base := base_of(program.parent.parent):
+        yield base
