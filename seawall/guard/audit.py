@@ -47,7 +47,7 @@ def _write(path: str, line: bytes) -> None:
             line = b"\n" + line  # a full disk cut the last line short: don't lose this one with it
         log.write(line)
         log.flush()
-        # Only the writer that crosses the limit moves the log, so those waiting for the lock don't move it again.
+        # While this writer waited for the lock, another may have moved the log already.
         if status.st_size + len(line) >= LARGEST_LOG and _is_still(path, status):
             os.replace(path, f"{path}.1")
 

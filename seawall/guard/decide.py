@@ -89,7 +89,7 @@ def _rule(policy: Policy, tool: str, tool_input: Mapping[str, Any], cwd: str) ->
         places = destinations(tool_input[EDITORS[tool]], cwd)
         return [*(rule_on_write(policy, real) for real in places), *_rule_on_text(tool_input, places[0])]
     if tool in SHELLS:
-        from seawall.guard.shell import rule_on_command
+        from seawall.guard.shell.command import rule_on_command
 
         return rule_on_command(policy, tool_input["command"], cwd)
     if tool == "Read":

@@ -11,14 +11,12 @@ from seawall.guard.policy import NOTHING, Policy, resembles
 from seawall.plans.paths import scope_regex
 from seawall.settings import Settings
 
-_READING = ("Read", "Glob", "Grep", "Bash")
-_WRITING = ("Read", "Write", "Edit", "Bash", "Glob", "Grep")
 TOOLS = {
-    "executor": _WRITING,
-    "merger": _WRITING,
-    "validator": _READING,
-    "debugger": _READING,
-    "planner": _READING,
+    "executor": ("Read", "Write", "Edit", "Bash", "Glob", "Grep"),
+    "validator": ("Read", "Glob", "Grep", "Bash"),
+    "debugger": ("Read", "Glob", "Grep", "Bash"),
+    "planner": ("Read", "Glob", "Grep"),
+    "merger": ("Read", "Edit", "Write", "Glob", "Grep"),
 }
 
 

@@ -35,7 +35,8 @@ _KEYS = (
     (
         "private key",
         ("PRIVATE KEY",),
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\[nr]|[\w-]{1,20}: [\w,-]{1,80}(?![\w,-])){0,40}"
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
+        r"(?:\s|\\[nr]|[\w-]{1,20}: [\w,-]{1,80}(?![\w,-])){0,40}"
         r"[A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\r\n\\]|(?<=\n)[ \t]+(?=[A-Za-z0-9+/=]{16}))*",
     ),
 )
@@ -46,7 +47,8 @@ _LIKELY = (
     (("bearer ", "basic "), r"((?:[Bb]earer|: [Bb]asic) )(?=[\w.+/~-]{0,60}\d)[\w.+/~=-]{16,}"),
     (
         ("key", "token", "secret", "passw"),
-        r"((?i:(?:api|access|secret|private|account)[_-]?key|token|secret|passw(?:or)?d)[\"']?(?: ?[=:] ?)[\"']?)"
+        r"((?i:(?:api|access|secret|private|account)[_-]?key|token|secret|passw(?:or)?d)"
+        r"[\"']?(?: ?[=:] ?)[\"']?)"
         r"(?=[\w+/-]{0,60}\d)[\w+/=-]{12,}(?![\w+/=(.-]*\()",
     ),
 )
@@ -81,8 +83,8 @@ def redact(text: str) -> str:
         if any(marker in text for marker in markers):
             text = re.sub(pattern, HIDDEN, text)
     lowered = text.lower()
-    for markers, pattern in _LIKELY:
-        if any(marker in lowered for marker in markers):
+    for hints, pattern in _LIKELY:
+        if any(hint in lowered for hint in hints):
             text = re.sub(pattern, rf"\1{HIDDEN}", text)
     return text
 

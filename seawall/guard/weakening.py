@@ -25,7 +25,7 @@ _SKIPS = {
     r"\.(?:skip|skipIf|only|todo|fixme|fails|failing)\b"
     r"|(?<![\w.])(?:xit|xtest|xdescribe|fit|fdescribe)\(\s*['\"`]|[{,] *(?:skip|todo|only): *true *\}",
     "go": r"\.Skip(?:f|Now)?\(|^//go:build |^// \+build ",
-    "rust": r"#\[(?:ignore|should_panic)\b|#\[cfg_attr\([^\n\]]{0,200}\bignore\b|#\[cfg\((?:any\(\)|false)\)\]",
+    "rust": r"#\[ignore\b|#\[cfg_attr\([^\n\]]{0,200}\bignore\b|#\[cfg\((?:any\(\)|false)\)\]",
 }
 _ASSERTIONS = {
     "python": r"^[ \t]*assert\b(?! +(?:True|1) *$)|\.assert\w+\(|\bpytest\.raises\(",

@@ -1,0 +1,1 @@
+"""Shell commands: which programs they run, and which files they visibly touch."""
