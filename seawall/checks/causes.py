@@ -12,11 +12,13 @@ _MISSING = re.compile(
     .*python[\d.]*:\ (No\ module\ named|can't\ open\ file|Error\ while\ finding\ module)
     | (\S*/)?(ba|da|z)?sh:\ .*(not\ found|No\ such\ file|Permission\ denied|[Cc]an(no|')t\ (open|cd))
     | (\S*/)?env:\ .*No\ such\ file
-    | .*(Missing\ script|ERR_PNPM_NO_SCRIPT|Script\ not\ found|Couldn't\ find\ a\ script|Command\ ".*"\ not\ found)
+    | .*(Missing\ script|ERR_PNPM_NO_SCRIPT|Script\ not\ found)
+    | .*(Couldn't\ find\ a\ script|Command\ ".*"\ not\ found)
     | npm\ (error|ERR!)\ (enoent\ .*package\.json|could\ not\ determine\ executable|npx\ canceled)
     | Error:\ Cannot\ find\ module\ .*(?=(\n.*){1,25}\n\ \ requireStack:\ \[\])
     | g?make.*\*\*\*\ (No\ rule\ to\ make\ target\ [^,]*Stop|No\ targets\ specified|.*Error\ 127$)
-    | error:\ (no\ such\ (sub)?command|could\ not\ find\ `Cargo.toml`|Failed\ to\ spawn|rustup\ could\ not|.*is\ not\ installed\ for)
+    | error:\ (no\ such\ (sub)?command|could\ not\ find\ `Cargo.toml`|Failed\ to\ spawn)
+    | error:\ (rustup\ could\ not|.*is\ not\ installed\ for)
     | (go:\ go.mod\ file\ not\ found|pattern\ \S+\ directory\ prefix\ .*\ does\ not\ contain\ main\ module)
     | ImportError:\ Couldn't\ import\ Django
     | ESLint\ couldn't\ find | .*How\ would\ you\ like\ to\ configure\ ESLint

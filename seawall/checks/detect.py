@@ -42,7 +42,7 @@ def find_checks(folder: Path, settings: Settings) -> list[Check]:
 
 def _steps(folder: Path) -> Iterator[Step]:
     native = list(_native(folder))
-    # A Makefile is the project's own word on how to check all of it. Its `build` often means packaging, though.
+    # A Makefile is the project's own word on how to check all of it. But its `build` may mean packaging.
     builds = has(folder, *python.MANIFESTS) or any(step.check == "build" for step in native)
     made = [step for step in make.find(folder) if step.check != "build" or not builds]
     yield from made

@@ -69,8 +69,8 @@ def _is_owed(artifact: Artifact, plan: Plan) -> bool:
     path = _bare(artifact.path)
     return not (
         _is_outside(path)
-        or (re.search(r"[\s,|]", path) and path not in plan.files)  # a sentence, or several paths
-        or not re.search(r"[./]|file$", path)  # a table, a route's name, a class
+        or re.search(r"[\s,|]", path)  # a sentence, or several paths
+        or not re.search(r"[./]|file$|^(LICEN[CS]E|NOTICE|README)$", path)  # a table, a route's name, a class
         or path.startswith((".planning/", ".git/"))  # the records are written afterwards
         or is_secret_path(path)
         or _GONE.search(artifact.path.replace(path, ""))

@@ -7,7 +7,7 @@ LONGEST_LINE = 400
 
 _NOISE = re.compile(
     r"""
-    \s*at\ .*(node:|node_modules/|<anonymous>\)$)           # stack frames that are not the project's
+    [\#\s]*at\ .*(node:|node_modules/|/rustc/|<anonymous>\)$) # stack frames that are not the project's
     | \s*(\S+\ ){1,3}\(node:\S+\)$
     | \s*(✓|✔|√|PASS\ |ok\ \d+\ |---\ PASS|===\ (RUN|PAUSE|CONT|NAME)|\#\ Subtest:)
     | .*(\ PASSED\ +\[\ *\d+%\]|\ \.\.\.\ ok|\.{5}Passed)$

@@ -39,6 +39,7 @@ def ready_signs(settings: Settings) -> Signs:
             signs.address(1)
     except (KeyError, ValueError):
         raise SeawallError(
-            f"checkpoint.ready_url is not a URL such as http://localhost:$PORT/health. Correct it in {SETTINGS_FILE}."
+            f"checkpoint.ready_url is not a URL such as http://localhost:$PORT/health. "
+            f"Correct it in {SETTINGS_FILE}."
         ) from None
     return signs

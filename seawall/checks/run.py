@@ -19,9 +19,12 @@ OUTPUT_LIMIT = 6000
 _WORST_FIRST: tuple[Status, ...] = ("cannot_run", "failed", "passed", "no_tests")
 # Seawall works on a branch of its own, or on none, whatever the user's is called.
 _HOOKS_ENV = {"SKIP": "no-commit-to-branch"}
-# checkout-index leaves the index alone, so this works with a read-only git folder.
-_PUT_BACK = """exec 2>/dev/null; cd "$(git rev-parse --show-toplevel)" && ! git diff --quiet &&
-git diff --name-only && git diff --name-only -z | git checkout-index -f -z --stdin"""
+# Only files that were clean are put back. checkout-index leaves the index alone, which is read-only here.
+_NOTE_DIRTY = '{ echo /; git diff --name-only; } > "$TMPDIR/dirty-before"'
+_PUT_BACK = """exec 2>/dev/null; cd "$(git rev-parse --show-toplevel)" &&
+git diff --name-only | grep -vxFf "$TMPDIR/dirty-before" > "$TMPDIR/rewritten" &&
+git checkout-index --force --stdin < "$TMPDIR/rewritten"; cat "$TMPDIR/rewritten"; rm "$TMPDIR/rewritten"
+"""
 
 
 async def run_check(check: Check, shell: Shell, settings: Settings, roots: Iterable[str] = ()) -> Outcome:
@@ -53,7 +56,7 @@ async def _start(command: str, script: str, shell: Shell, settings: Settings, gu
 
 async def _run(name: str, command: str, script: str, shell: Shell, seconds: float) -> Outcome:
     # Linters fix files as they go. Those are put back, so that later checks see the tree that will land.
-    guarded = name in ("lint", "pre-commit") and (await shell.run("git diff --quiet", seconds)).code == 0
+    guarded = name in ("lint", "pre-commit") and (await shell.run(_NOTE_DIRTY, seconds)).code == 0
     result = await shell.run(script, seconds, _HOOKS_ENV if name == "pre-commit" else None)
     rewritten = (await shell.run(_PUT_BACK, seconds)).output.splitlines() if guarded else []
     result = replace(result, output=_relative(result.output, shell))

@@ -11,7 +11,7 @@ from seawall.settings import Settings
 from seawall.workspace.running import Running
 from seawall.workspace.shell import Shell
 
-# Every landing pays this. A ready line without a port is weaker evidence: it is often printed before the bind.
+# Every landing pays this. A ready line without a port is weaker evidence: the bind may be yet to fail.
 SETTLE_SECONDS = 0.5
 SETTLE_SECONDS_WITHOUT_PORT = 1.5
 POLL_SECONDS = 0.05

@@ -26,7 +26,8 @@ _PLACEHOLDER = re.compile(r"""(echo\b("[^"]*"|'[^']*'|[^&;|"'])*|true|:)?\s*((&&
 _WATCH = re.compile(r" --(watch(All)?(=true)?|ui)(?= |$)|(?<=vitest) (watch|dev)\b")
 _SHORT_WATCH = re.compile(r"\b((?:tsc|mocha|vitest|ava|rollup|webpack)\b[^&|;]*?) -w(?= |$)")
 _SERVER = re.compile(
-    r"(?<![\w./-])((next|nuxt|nuxi|astro|remix|nest|gatsby|docusaurus|react-scripts|craco|vite) (start|dev|develop)"
+    r"(?<![\w./-])((next|nuxt|nuxi|astro|remix|nest|gatsby|docusaurus|react-scripts|craco|vite)"
+    r" (start|dev|develop)"
     r"|(ng|webpack|vue-cli-service) serve|vite preview|vite(?=$| -)|next$|webpack-dev-server"
     r"|remix-serve|http-server|serve)(?![\w./:-])"
 )
