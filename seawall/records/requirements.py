@@ -1,0 +1,39 @@
+"""Edits to REQUIREMENTS.md: a requirement's box, and its row in the traceability table."""
+
+import re
+from collections.abc import Iterable
+
+from seawall.records.document import BOX, Document, Line, tables
+
+_ID = re.compile(r"[A-Za-z][A-Za-z0-9_]*+(?:[-.][A-Za-z0-9_]++)*+")
+_OPEN = re.compile(r"(?i)\W*(|pending|planned|mapped|open|todo|not started|in progress|gaps found)\W*")
+
+
+def ids_in(texts: Iterable[str]) -> set[str]:
+    return {word.upper() for text in texts for word in _ID.findall(text) if re.search(r"[\d-]", word)}
+
+
+def listed_under(section: list[Line]) -> set[str]:
+    """The requirements that a roadmap gives for a phase."""
+    found = (re.match(r"[-* ]*Requirements\**:(.*)", line.text) for line in section)
+    return ids_in(each[1].partition("(")[0] for each in found if each)
+
+
+def mark_requirements(document: Document, ids: set[str], met: bool) -> None:
+    ticked = set(ids) if met else set()
+    for line in document.of_kind("text"):
+        if (box := BOX.match(line.text)) and (name := _ID.match(box["text"].lstrip("*_`[ "))):
+            if name[0].upper() in ids:
+                line.tick(met)
+            elif box["mark"] in "xX":
+                ticked.add(name[0].upper())
+    for table in tables(document.lines):
+        for row in table.rows:
+            # One row may stand for several requirements, and is complete when they all are.
+            named = ids_in([row.get(r"(req\w*[ -]?)?id") or row.get(r"req.*")])
+            if not named & ids:
+                continue
+            if met and named <= ticked and _OPEN.fullmatch(row.get("status")):
+                row.set("status", "Complete")
+            elif not met and re.match(r"(?i)\W*complete", row.get("status")):
+                row.set("status", "Pending")
