@@ -1,0 +1,1 @@
+"""Tide tables for two made-up harbours."""
