@@ -54,8 +54,8 @@ def verification_text(root: Path, phase: Phase, facts: PhaseFacts) -> str:
         section("Human Verification Required", human),
         section("Checks", sentences(facts.checks), "The project has no checks to run."),
         "## Method",
-        f"{SIGNATURE} Code ran the verify commands and the checks. A model judged each plan's truths from "
-        f"its diff. {review} the phase as a whole.",
+        f"{SIGNATURE} For each plan that it ran, code ran the verify commands and the checks, and a model "
+        f"judged the truths from the diff. {review} the phase as a whole.",
     )
 
 
