@@ -50,7 +50,7 @@ def accuracy(folders: list[Path]) -> None:
     for trait in sorted({trait for trait, _ in counts}):
         right, wrong, unknown = (counts[trait, result] for result in ("right", "wrong", "unknown"))
         print(
-            f"{trait:12} {right} of {right + wrong} reported values agree ({right / max(1, right + wrong):.1%}); "
+            f"{trait:12} {right} of {right + wrong} reported agree ({right / max(1, right + wrong):.1%}); "
             f"{unknown} unknown ({unknown / (right + wrong + unknown):.1%})"
         )
 
@@ -82,7 +82,8 @@ def speed() -> None:
             seconds, peak, output = min(measure(folder, "patterns", "--json") for _ in range(3))
             read = json.loads(output)["languages"]["python"]["files_read"]
             print(
-                f"{count:,} files, {read} read: {seconds:.2f} s, {seconds / start_up:.1f}x start-up, {peak:.0f} MB"
+                f"{count:,} files, {read} read: {seconds:.2f} s, "
+                f"{seconds / start_up:.1f}x start-up, {peak:.0f} MB"
             )
 
 

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping
 from difflib import SequenceMatcher
+from itertools import takewhile
 from pathlib import Path
 
 from seawall.checks.toolrun import Runner, arguments, read_bytes
@@ -18,17 +19,22 @@ _COMMANDS = {
     "gofmt": ("gofmt -w", "gofmt"),
     "rustfmt": (None, "rustfmt"),
 }
+_MOST_LINES = 4000  # to compare; it can take the square of this
 
 
 async def format_files(runner: Runner, tool: Tool, olds: Mapping[Path, bytes]) -> None:
     """`olds` holds each file's text before the task. A missing or failing tool changes nothing."""
     written = {file: read_bytes(file) for file in olds}
-    if in_place := _COMMANDS[tool.name][0]:
-        await runner.run(tool, f"{in_place} {arguments(tool, list(olds))}")
+    in_place, code = _COMMANDS[tool.name][0], 0
+    if in_place:
+        code, _ = await runner.run(
+            tool, f"{in_place} {shlex.join(tool.options)} {arguments(tool, list(olds))}"
+        )
     for file, old in olds.items():
         present, new = read_bytes(file), written[file]
         formatted = (present if in_place else await _formatted(runner, tool, file, new)) or new
-        wanted = await _least_change(runner, tool, file, old, new, formatted)
+        # A tool that was stopped may have written half a file.
+        wanted = new if code >= 124 else await _least_change(runner, tool, file, old, new, formatted)
         if wanted != present:
             await runner.write(tool, file, wanted)
 
@@ -52,14 +58,23 @@ def _within_changes(old: bytes, new: bytes, formatted: bytes) -> bytes:
     if b"\r\n" in new and b"\r\n" not in formatted:
         formatted = formatted.replace(b"\n", b"\r\n")
     lines, tidy = new.splitlines(keepends=True), formatted.splitlines(keepends=True)
-    kept = SequenceMatcher(None, old.splitlines(), new.splitlines()).get_matching_blocks()
-    untouched = {number for _, start, size in kept for number in range(start, start + size)}
+    if len(lines) > _MOST_LINES:
+        return new
+    untouched = _untouched(old.splitlines(), new.splitlines())
     result = []
     for _, start, end, tidy_start, tidy_end in SequenceMatcher(None, lines, tidy).get_opcodes():
         # An insertion has no lines of its own, so it goes by the line that follows it.
         is_ours = untouched.isdisjoint(range(start, max(end, start + 1)))
         result += tidy[tidy_start:tidy_end] if is_ours else lines[start:end]
     return b"".join(result)
+
+
+def _untouched(old: list[bytes], new: list[bytes]) -> set[int]:
+    # The matcher passes over lines that are very common, so the shared ending is counted apart.
+    ending = len(list(takewhile(bool, map(bytes.__eq__, reversed(old), reversed(new)))))
+    blocks = SequenceMatcher(None, old[: len(old) - ending], new[: len(new) - ending]).get_matching_blocks()
+    spans = [range(start, start + size) for _, start, size in blocks]
+    return set(range(len(new) - ending, len(new))).union(*spans)
 
 
 async def _formatted(runner: Runner, tool: Tool, file: Path, text: bytes) -> bytes:

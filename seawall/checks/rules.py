@@ -31,7 +31,7 @@ def broken_rules(
         broken += [
             f"{path} is new source, and this project requires a test with it. Add or extend one."
             for path in added
-            if language_of(path) and not (is_foreign(path) or _NOT_LOGIC.search(path))
+            if language_of(path) and not (is_test_path(path) or is_foreign(path) or _NOT_LOGIC.search(path))
         ]
     return broken
 
@@ -57,7 +57,7 @@ def _tests_something(change: Change) -> bool:
         _INLINE_TEST.findall(change.old)
     ):
         return True
-    return is_test_path(change.path) and bool(change.new.strip())
+    return bool(is_test_path(change.path) and language_of(change.path) and change.new.strip())
 
 
 def _compile(pattern: str, key: str) -> re.Pattern[str]:
@@ -65,5 +65,6 @@ def _compile(pattern: str, key: str) -> re.Pattern[str]:
         return re.compile(pattern)
     except re.error as error:
         raise SeawallError(
-            f"{SETTINGS_FILE}: rules.{key} holds `{pattern}`, which is not a regular expression ({error}). Correct it."
+            f"{SETTINGS_FILE}: rules.{key} holds `{pattern}`, which is not a regular expression "
+            f"({error}). Correct it."
         ) from None

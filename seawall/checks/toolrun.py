@@ -1,4 +1,4 @@
-"""Running a project's formatter or linter in the sandbox. Their configuration is code that an agent may write."""
+"""Running a formatter or linter, in the sandbox: its configuration is code that an agent may write."""
 
 import os
 import shlex
@@ -38,7 +38,7 @@ class Runner:
             return result.code, read_bytes(taken)
 
     async def write(self, tool: Tool, file: Path, text: bytes) -> None:
-        """From inside the sandbox, and even past the deadline, as this may be putting an agent's text back."""
+        """Inside the sandbox, and even past the deadline, as this may be putting an agent's text back."""
         await Runner(self.shell, time.monotonic() + 30).run(tool, f"cat >{arguments(tool, [file])}", text)
 
 

@@ -35,7 +35,7 @@ def system_prompt(role: str, root: Path, settings: Settings, files: Sequence[str
 
 
 def write_definitions(root: Path, settings: Settings) -> list[Path]:
-    """Render every role into .claude/agents/, and return the paths. A file that is up to date is untouched."""
+    """Render every role into .claude/agents/, and return the paths. One that is up to date is untouched."""
     texts = {definition_path(root, role): _render(role, root, settings) for role in ROLES}
     for path, text in texts.items():
         _save(path, text)

@@ -28,7 +28,7 @@ _PLACES = {
     "rustfmt": ".rustfmt.toml rustfmt.toml",
     "cargo": "Cargo.toml:package",
     "cargo-workspace": "Cargo.toml:workspace.package",
-    "go": "go.mod",
+    "gofmt": "go.mod",
     "npm": "package.json",
     "pre-commit": ".pre-commit-config.yaml",
 }

@@ -34,16 +34,22 @@ def read_indents(source: Source) -> None:
 def line_limit(sources: Iterable[Source]) -> int | None:
     """A limit shows as a cliff: many lines that end just short of it, and hardly any just past it."""
     lines = {line for one in sources for number, line in enumerate(one.lines) if number not in one.prose}
-    widths = Counter(len(line.rstrip().expandtabs(4)) for line in lines if len(line) > 50)
+    # Formatters count a tab as 2 or 4 columns. The cliff is sharpest at the width that was used.
+    cliffs = [_cliff(Counter(len(line.rstrip().expandtabs(tab)) for line in lines)) for tab in (2, 4)]
+    return max(cliffs)[1] or None
+
+
+def _cliff(widths: Counter[int]) -> tuple[int, int]:
+    """How many lines end at the limit's very edge, and the limit."""
 
     def between(low: int, high: int) -> int:
         return sum(widths[width] for width in range(low + 1, high + 1))
 
     for limit in _USUAL_LIMITS:
-        below, past = between(limit - _WINDOW, limit), between(limit, limit + _WINDOW)
-        reaches_it = between(limit - 2, limit) >= max(2, below / 10)
-        # 79 or 80? Only a column that many lines would have ended in is telling when it is empty.
+        below, edge = between(limit - _WINDOW, limit), between(limit - 2, limit)
+        drops = between(limit, limit + _WINDOW) <= below / 12 and between(limit, limit + 40) <= below / 5
+        # 79 or 80? An empty column is telling only if many lines would have ended in it.
         exact = widths[limit + 1] <= below / 40 and (limit + 1 not in _USUAL_LIMITS or below >= 40)
-        if below >= 16 and past <= below / 12 and reaches_it and exact and widths[limit] > widths[limit + 1]:
-            return limit
-    return None
+        if below >= 16 and edge >= max(3, below / 10) and widths[limit] and drops and exact:
+            return edge, limit
+    return 0, 0

@@ -3,13 +3,13 @@
 import json
 import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from ast_grep_py import SgNode
 
 from seawall.errors import SeawallError
 from seawall.files import read_text
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+from seawall.patterns.source import sound_tree
 
 _SCRIPTS = (".js", ".cjs", ".mjs", ".ts", ".cts", ".mts")
 _WRAPPERS = ("parenthesized_expression", "satisfies_expression", "as_expression", "spread_element")
@@ -52,10 +52,7 @@ def _yaml(text: str) -> Any:
 
 
 def _exported(text: str) -> Any:
-    from ast_grep_py import SgRoot
-
-    tree = SgRoot(text, "typescript").root()
-    if tree.find(kind="ERROR"):
+    if not (tree := sound_tree(text, "typescript")):
         return None
     names: dict[str, Any] = {}
     for node in tree.find_all(kind="variable_declarator"):
@@ -64,15 +61,22 @@ def _exported(text: str) -> Any:
     return _value(export.get_match("VALUE"), names) if export else None
 
 
-def _value(node: "SgNode | None", names: dict[str, Any]) -> Any:
+def _key(member: SgNode) -> str:
+    return (
+        "extends"
+        if member.kind() == "spread_element"
+        else (member.field("key") or member).text().strip("'\"")
+    )
+
+
+def _value(node: SgNode | None, names: dict[str, Any]) -> Any:
     """Whatever is computed is None. An object that spreads in another gets the key `extends`."""
     if node is None:
         return None
     kind, text = node.kind(), node.text()
     parts = [part for part in node.named_children() if part.kind() != "comment"]
     if kind == "object":
-        pairs = ((part.field("key"), part.field("value")) for part in parts)
-        return {key.text().strip("'\"") if key else "extends": _value(value, names) for key, value in pairs}
+        return {_key(part): _value(part.field("value") or part, names) for part in parts}
     if kind in ("array", "arguments"):
         return [_value(part, names) for part in parts]
     if kind == "call_expression":  # defineConfig([...]) and its like

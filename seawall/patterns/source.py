@@ -37,8 +37,9 @@ class Source:
     # Numbers of the lines that no formatter would wrap: comments and long strings.
     prose: set[int] = field(default_factory=set)
 
-    def find(self, *kinds: str) -> list[SgNode]:
-        return self.tree.find_all(any=[{"kind": kind} for kind in kinds])
+    def find(self, *kinds: str, most: int | None = 200) -> list[SgNode]:
+        """The first few are evidence enough, and a step to a node's parent costs as much as its depth."""
+        return self.tree.find_all(any=[{"kind": kind} for kind in kinds])[:most]
 
     def vote(self, trait: str, value: Value | None) -> None:
         if value is not None:
@@ -56,7 +57,7 @@ class Source:
             self.vote("quotes", "single" if literal[0] == "'" else "double")
 
     def mark_prose(self, *kinds: str) -> None:
-        for node in self.find(*kinds):
+        for node in self.find(*kinds, most=None):
             start, end = node.range().start, node.range().end
             if start.line != end.line or end.column - start.column > 40 or "comment" in node.kind():
                 self.prose.update(range(start.line, end.line + bool(end.column)))
@@ -79,10 +80,17 @@ def parse(root: Path, path: str, language: str) -> Source | None:
     grammar = "tsx" if path.endswith(".tsx") else language
     if language in _COMPONENT_LANGUAGES:
         text, grammar = "".join(_SCRIPT_BLOCK.findall(text)), "typescript"
+    tree = sound_tree(text, grammar)
+    return Source(path, language, text, tree, is_test_path(path), text.split("\n")) if tree else None
+
+
+def sound_tree(text: str, grammar: str) -> SgNode | None:
+    """None if the text is empty or has a syntax error."""
     tree = SgRoot(text, grammar).root()
     if not text.strip() or tree.find(kind="ERROR"):
         return None
-    return Source(path, language, text, tree, is_test_path(path), text.split("\n"))
+    # The parser hides some errors by making up the missing token, which then has no text.
+    return tree if all(node.is_named() for node in tree.find_all(regex="^$")) else None
 
 
 def text_of(node: SgNode | None, *fields: str) -> str:
@@ -100,7 +108,7 @@ def parent_kind(node: SgNode) -> str:
 def leading(node: SgNode, *kinds: str) -> list[SgNode]:
     """The comments or attributes directly above the node, from the top."""
     found: list[SgNode] = []
-    while (above := node.prev()) and above.kind() in kinds:
+    while len(found) < 40 and (above := node.prev()) and above.kind() in kinds:
         if above.range().start.line + above.text().rstrip("\n").count("\n") + 1 < node.range().start.line:
             break
         found.append(node := above)

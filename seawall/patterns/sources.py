@@ -23,7 +23,9 @@ _MANIFESTS = re.compile(
     r"package\.json|deno\.jsonc?|pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|go\.mod|Cargo\.toml"
     r"|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|composer\.json|mix\.exs|Package\.swift|.*\.csproj"
 )
-_ASIDE = re.compile(r"(?:^|/)(?:docs?|examples|samples|demos|bench(?:es|marks?)?)/|^(?:example|demo)/")
+_ASIDE = re.compile(
+    r"(?:^|/)(?:docs?|website|examples|samples|demos|bench(?:es|marks?)?)/|^(?:example|demo)/"
+)
 _ROUTES = re.compile(r"route|controller|handler|endpoint|views\b|\bapi\b", re.IGNORECASE)
 _LIST = ("ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules/", "--exclude=.*/")
 
@@ -58,22 +60,19 @@ def package_of(path: str, packages: set[str]) -> str:
 
 def sample(root: Path, files: Sequence[str]) -> dict[str, list[str]]:
     """Paths by language, commonest language first. Each gets a share of the budget, and none is starved."""
-    by_language = defaultdict(list)
-    for path in files:
-        if language := language_of(path):
-            by_language[language].append(path)
-    own = {name: _own(paths) for name, paths in by_language.items()}
+    own = defaultdict(list)
+    for path in _own(files):
+        own[language_of(path) or ""].append(path)
     total = sum(len(paths) ** 0.5 for paths in own.values())
     return {
         name: _take(root, paths, len(paths) ** 0.5 / total)
         for name, paths in sorted(own.items(), key=lambda item: (-len(item[1]), item[0]))
-        if paths
     }
 
 
-def _own(paths: list[str]) -> list[str]:
+def _own(paths: Sequence[str]) -> list[str]:
     """Shuffled by a hash of the path, so that one more file barely changes the sample."""
-    own = [path for path in paths if not is_foreign(path)]
+    own = [path for path in paths if language_of(path) and not is_foreign(path)]
     main = [path for path in own if not _ASIDE.search(path)] or own
     return sorted(main, key=lambda path: zlib.crc32(os.fsencode(path)))
 

@@ -14,9 +14,9 @@ _MANIFESTS = (
     "pom.xml build.gradle build.gradle.kts mix.exs"
 )
 _SERVERS = (
-    "express fastify koa hono elysia @hapi/hapi @nestjs/core @trpc/server @apollo/server fastapi flask django "
-    "djangorestframework starlette litestar sanic gin-gonic/gin labstack/echo go-chi/chi gofiber/fiber "
-    "gorilla/mux axum actix-web rocket sinatra spring-boot-starter-web"
+    "express fastify koa hono elysia @hapi/hapi @nestjs/core @trpc/server @apollo/server fastapi flask "
+    "django djangorestframework starlette litestar sanic gin-gonic/gin labstack/echo go-chi/chi "
+    "gofiber/fiber gorilla/mux axum actix-web rocket sinatra spring-boot-starter-web"
 )
 _INTERFACES = "react preact vue svelte solid-js @angular/core astro lit htmx.org react-native yew leptos"
 _BOTH = "next nuxt @sveltejs/kit @remix-run/node rails laravel/framework phoenix"

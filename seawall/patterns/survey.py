@@ -14,7 +14,7 @@ from seawall.patterns.readers import go, other, python, rust, script
 from seawall.patterns.source import Example, Source, parse
 from seawall.patterns.sources import sample
 from seawall.patterns.stated import stated_style
-from seawall.patterns.votes import Value, verdict
+from seawall.patterns.votes import PLAIN, Value, verdict
 
 # Every trait, with the words that introduce it to a person or an agent.
 TRAITS = {
@@ -48,6 +48,8 @@ _READERS = {"python": python.read, "go": go.read, "rust": rust.read} | dict.from
 _DICTATED = re.compile(r"index|main|mod|lib|page|layout|route|loading|error|not-found|[\[+(].*")
 _TEST_FOLDER = re.compile(r"^(?:[^/]+/)*?(?:tests?|specs?|__tests__)/", re.IGNORECASE)
 _TEST_NAME = re.compile(r"(test[_-]).+|.+?([._-](?:test|spec)|Tests?|Spec)")
+# One test shows where tests go, whereas one string does not show which quotes are used.
+_ENOUGH = {"tests": 1, "naming": 2}
 _GLOBAL_RUNNERS = ("vitest", "jest", "mocha", "jasmine")
 
 
@@ -83,13 +85,17 @@ def survey(root: Path, files: Sequence[str]) -> dict[str, Patterns]:
 
 
 def _infer(sources: list[Source], language: str) -> dict[str, Value | None]:
-    # One test shows where tests go, whereas one string does not show which quotes are used.
     traits = {
-        trait: verdict((one.votes[trait] for one in sources), *([1] if trait.startswith("tests.") else []))
+        trait: verdict((one.votes[trait] for one in sources), _ENOUGH.get(trait.partition(".")[0], 3))
         for trait in TRAITS
     }
     if _has_line_limit(language):
         traits["line_length"] = layout.line_limit(sources)
+    if language in ("python", "rust"):  # here a one-word name is simply a short snake_case one
+        for trait in ("naming.files", "naming.functions"):
+            names = Counter(case for one in sources for case in one.votes[trait].elements())
+            if names.total() >= 3 and set(names) <= {PLAIN, "snake_case"}:
+                traits[trait] = "snake_case"
     if not any(one.votes["naming.files"] for one in sources):
         traits["naming.files"] = traits["naming.component_files"]
     return traits

@@ -8,6 +8,7 @@ from seawall.guard.kinds import LOCKFILES
 from seawall.patterns.configs import Config, Configs, as_list
 from seawall.patterns.languages import SCRIPTS, is_foreign, language_of
 from seawall.patterns.literals import dig
+from seawall.patterns.stated import stated_style
 
 _BIOME_DATA = (".json", ".jsonc", ".css", ".graphql")
 _PRETTIER_DATA = (*_BIOME_DATA, ".scss", ".less", ".html", ".md", ".mdx", ".yaml", ".yml", ".astro")
@@ -28,17 +29,14 @@ def formatter_for(configs: Configs, file: Path) -> Tool | None:
         # These two are given one file at a time, and format whatever they are given.
         if is_foreign(file.relative_to(configs.top).as_posix()):
             return None
-        return _rustfmt(configs, file) if language == "rust" else _configured(configs, file, "gofmt", "go")
+        return _rustfmt(configs, file) if language == "rust" else _configured(configs, file, "gofmt")
     if file.name.casefold() in LOCKFILES:
         return None
     if language in SCRIPTS or file.suffix in _BIOME_DATA:
         biome = configs.nearest("biome", file.parent)
         if biome and biome.get("formatter.enabled") is not False and language not in ("vue", "svelte"):
             return Tool("biome", biome.path.parent)
-    if language in SCRIPTS or file.suffix in _PRETTIER_DATA:
-        prettier = _configured(configs, file, "prettier", "prettier", "prettier-dependency")
-        return prettier and (_configured(configs, file, "prettier", "prettier-ignore") or prettier)
-    return None
+    return _prettier(configs, file) if language in SCRIPTS or file.suffix in _PRETTIER_DATA else None
 
 
 def linters_for(configs: Configs, file: Path) -> list[Tool]:
@@ -50,8 +48,8 @@ def linters_for(configs: Configs, file: Path) -> list[Tool]:
     return [tool for tool in found if tool]
 
 
-def _configured(configs: Configs, file: Path, name: str, *signs: str) -> Tool | None:
-    config = next(filter(None, (configs.nearest(sign, file.parent) for sign in signs or (name,))), None)
+def _configured(configs: Configs, file: Path, name: str) -> Tool | None:
+    config = configs.nearest(name, file.parent)
     return Tool(name, config.path.parent) if config else None
 
 
@@ -70,6 +68,17 @@ def _hooked(configs: Configs, file: Path, name: str, *ids: str) -> Tool | None:
     return None
 
 
+def _prettier(configs: Configs, file: Path) -> Tool | None:
+    config = configs.nearest("prettier", file.parent)
+    if not config and (dependent := configs.nearest("prettier-dependency", file.parent)):
+        # Its defaults must not undo what ESLint asks for, or no edit could satisfy both.
+        origins = {origin for _, origin in stated_style(configs, file, "javascript").values()}
+        config = dependent if origins <= {".editorconfig"} else None
+    ignore = configs.nearest("prettier-ignore", file.parent)
+    options = (f"--ignore-path={ignore.path}",) if ignore else ()
+    return Tool("prettier", config.path.parent, options) if config else None
+
+
 def _python_formatter(configs: Configs, file: Path) -> Tool | None:
     ruff, black = (configs.nearest(name, file.parent) for name in ("ruff", "black"))
     if black and not (ruff and len(ruff.path.parts) > len(black.path.parts)):
@@ -80,7 +89,9 @@ def _python_formatter(configs: Configs, file: Path) -> Tool | None:
             if any(_matches(one, black, file, "/") for one in lists)
             else Tool("black", black.path.parent)
         )
-    if configs.nearest("yapf", file.parent):
+    # Here ruff is only the linter, and its formatter would fight the project's style.
+    single = ruff and ruff.get("lint.flake8-quotes.inline-quotes") == "single" and ruff.get("format") is None
+    if single or configs.nearest("yapf", file.parent):
         return None
     return (
         _hooked(configs, file, "black", "black")

@@ -55,7 +55,8 @@ def _function(source: Source, node: SgNode) -> None:
     styles = (style for style, mark in _DOCSTRING_STYLES.items() if mark.search(docstring))
     source.vote("docstring_style", next(styles, None))
     django_view = source.path.endswith("views.py") and parameters.startswith("(request")
-    source.example("route" if django_view or _ROUTE.search(whole.text()) else "function", whole)
+    is_route = django_view or any(_ROUTE.match(one.text()) for one in whole.children())
+    source.example("route" if is_route else "function", whole)
 
 
 def _docstring(function: SgNode) -> str:

@@ -108,7 +108,8 @@ def _function(source: Source, name: str, function: SgNode, statement: SgNode) ->
         kind = "component"
     else:
         kind = "function"
-    if kind != "route" and f"{name}.prototype" not in source.text:  # a constructor is named like a class
+    is_constructor = kind == "function" and name[:1].isupper() and "this." in function.text()
+    if kind != "route" and not is_constructor:
         source.name(f"{kind}s", name)
     source.vote("function_style", "arrow" if function.kind() == "arrow_function" else "function keyword")
     comments = [one for one in leading(statement, "comment") if one.text().startswith("/**")]
