@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from seawall.guard.bounds import Ruling, rule_on_change
+from seawall.guard.bounds import Ruling, granted, rule_on_change
 from seawall.guard.kinds import is_secret_path, names
+from seawall.guard.litter import is_litter
 from seawall.guard.policy import USER, Policy, matches, within
 
 LONGEST_PATH = 4096
@@ -26,7 +27,11 @@ def destinations(path: str, cwd: str) -> list[str]:
 
 def rule_on_write(policy: Policy, real: str) -> Ruling:
     if (path := policy.inside(real)) is not None:
-        return rule_on_change(policy, path)
+        ruling = rule_on_change(policy, path)
+        if ruling.kind == "allowed" and is_litter(policy, path):
+            # Such as a sample log in a declared folder. Without a grant it would be left out of the commit.
+            return granted(path, "written by hand, in a declared folder")
+        return ruling
     if within(real, policy.scratch) and policy.writes:
         return Ruling("allowed", "scratch folder")
     return outside(policy, real)

@@ -19,6 +19,10 @@ class Ruling:
         self.allow = kind in ("allowed", "granted")
 
 
+def granted(path: str, why: str) -> Ruling:
+    return Ruling("granted", f"granted: {why}", path, note=why)
+
+
 def enact(policy: Policy, ruling: Ruling) -> None:
     books = {"granted": policy.grants, "asked": policy.asks, "owned": policy.wanted}
     if ruling.kind in books:
@@ -100,7 +104,7 @@ def _unasked_grant(policy: Policy, path: str, owners: list[str]) -> str:
 
 def _grant(policy: Policy, path: str, why: str) -> Ruling:
     if not policy.strict:
-        return Ruling("granted", f"granted: {why}", path, note=why)
+        return granted(path, why)
     if policy.role == USER:
         return _undeclared(policy, path, deleting=False)
     reason = (

@@ -6,7 +6,7 @@ import os
 
 from seawall.guard import audit
 from seawall.guard.access import destinations, outside, rule_on_read, rule_on_write, secret_refusal
-from seawall.guard.bounds import Ruling, enact, rule_on_change
+from seawall.guard.bounds import Ruling, enact, granted, rule_on_change
 from seawall.guard.kinds import is_secret_path, secret_globs
 from seawall.guard.policy import USER, Policy
 from seawall.guard.secrets import KEY_ADVICE, known_keys, redact
@@ -114,9 +114,10 @@ def _rule_on_search(policy: Policy, tool: str, tool_input: Mapping[str, Any], cw
     if tool == "Glob":  # its pattern may lead anywhere
         folder = os.path.join(folder, os.path.dirname(glob.partition("*")[0].partition("{")[0]))
     rulings = _rule_on_reading(policy, folder, cwd)
-    for part in glob.replace(",", " ").replace("{", " ").replace("}", " ").split():
-        plain = part.rstrip("*").replace("/*", "/")
-        if not part.startswith("!") and (is_secret_path(plain) or is_secret_path(plain.lstrip("*"))):
+    for part in glob.split():
+        start, _, choices = part.partition("{")
+        sought = ((start + choice).rstrip("*") for choice in choices.replace("}", "").split(","))
+        if not part.startswith("!") and any(map(is_secret_path, sought)):
             rulings.append(secret_refusal(part))
     return rulings
 
@@ -149,7 +150,7 @@ def _rule_on_claim(policy: Policy, typed: str, reason: str) -> Ruling:
         return Ruling("error", f"{typed} is a folder or a pattern. Name each file.")
     if ruling.kind == "allowed" and policy.role == "executor" and path not in (*policy.files, *policy.grants):
         # Inside a declared folder, a claim vouches for a file that would pass for a stray binary or litter.
-        return Ruling("granted", f"granted: {reason}", path, note=reason)
+        return granted(path, reason)
     return ruling
 
 

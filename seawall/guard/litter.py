@@ -21,8 +21,8 @@ def is_litter(policy: Policy, path: str) -> bool:
         return False
     part = _littering_part(policy, path)
     # A plan that declares `src/` does not mean `src/__pycache__/`. One that declares `dist/app.js` means it.
-    named = (piece for entry in policy.files for piece in entry.split("/"))
-    return bool(part) and not (any(piece.endswith(part) for piece in named) and matches(policy.scope, path))
+    named = (entry == path or part in entry.replace("*", "/").split("/") for entry in policy.files)
+    return bool(part) and not (any(named) and matches(policy.scope, path))
 
 
 def _littering_part(policy: Policy, path: str) -> str:

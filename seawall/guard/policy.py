@@ -39,6 +39,7 @@ class Policy:
         strict: bool,
         tools: Sequence[str],
         readable: Sequence[str],
+        writable: Sequence[str],
         shell_allow: Sequence[str],
         shell_deny: Sequence[str],
     ) -> None:
@@ -49,6 +50,7 @@ class Policy:
         self.protected = protected  # the user's own additions
         self.approved = approved
         self.strict, self.tools, self.readable = strict, tools, readable
+        self.writable = writable  # further folders outside the worktree, for the shell alone
         self.shell_allow, self.shell_deny = shell_allow, shell_deny
         self.rules = dict(vars(self))  # all that was given, ready for JSON
 

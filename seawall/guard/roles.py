@@ -39,6 +39,7 @@ def make_policy(
 ) -> Policy:
     """`files` and `deletes` are as the plan gives them. `approved` and `grants` are repository paths."""
     declared = _from_top(files, prefix)
+    outside = settings["sandbox.writable"]
     policy = Policy(
         role=role,
         agent=agent,
@@ -56,6 +57,7 @@ def make_policy(
         strict=settings["scope"] == "strict",
         tools=[*TOOLS.get(role, ()), *extra_tools, "StructuredOutput", "mcp__seawall__"],
         readable=[str(path.resolve()) for path in readable],
+        writable=[str(Path(name).expanduser().resolve()) for name in outside if name.startswith(("/", "~"))],
         shell_allow=settings["shell.allow"],
         shell_deny=settings["shell.deny"],
     )

@@ -7,6 +7,7 @@ The library takes longer to import than most diffs take to check, so it is loade
 import re
 from collections.abc import Iterator
 from importlib import import_module
+from itertools import islice
 
 from seawall.guard.secrets import looks_real
 
@@ -23,7 +24,9 @@ _DETECTORS = {
     "telegram_token": "TelegramBotTokenDetector",
 }
 _TOKEN = re.compile(r"[\w+/=-]{20,}", re.ASCII)
-_SIGNS = ("key", "secret", "token", "passw", "pwd")
+_SIGNS = re.compile(
+    r"(?:api|auth|service|account|db|database|priv|private|client)_?key|secret|passw|pwd|authtoken|aws"
+)
 _SHAPES = re.compile(r"^(?:gl[a-z]+-|GR13|sk-|sq0csp-|AA)|-us\d\d?$|^[MNO][\w-]{23,25}$")
 _AROUND = 80
 
@@ -35,7 +38,7 @@ def scan(text: str, before: str, guess: bool) -> dict[str, str]:
     places = list(dict.fromkeys(place for line in lines for place in _candidates(line)))
     if not places:
         return {}
-    found = dict(_guesses(places)) if guess else {}
+    found = dict(islice(_guesses(places), 100)) if guess else {}
     excerpt = "\n".join(places)
     for module, name in _DETECTORS.items():
         detector = getattr(import_module(f"detect_secrets.plugins.{module}"), name)
@@ -51,7 +54,7 @@ def _candidates(line: str) -> Iterator[str]:
         lead = line[max(0, token.start() - _AROUND) : token.start()]
         nearby = (lead + token[0][:30]).lower()
         is_password = "://" in nearby and line.startswith("@", token.end())
-        if is_password or _SHAPES.search(token[0]) or any(sign in nearby for sign in _SIGNS):
+        if is_password or _SHAPES.search(token[0]) or _SIGNS.search(nearby):
             yield lead + line[token.start() : token.end() + _AROUND]
 
 

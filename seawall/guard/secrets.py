@@ -37,7 +37,8 @@ _KEYS = (
         ("PRIVATE KEY",),
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
         r"(?:\s|\\[nr]|[\w-]{1,20}: [\w,-]{1,80}(?![\w,-])){0,40}"
-        r"[A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\r\n\\]|(?<=\n)[ \t]+(?=[A-Za-z0-9+/=]{16}))*",
+        r"[A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\r\n\\]|(?<=\n)[ \t]+(?=[A-Za-z0-9+/=]{16}))*"
+        r"(?:[ \t]*-----END [A-Z ]{0,40}-----)?",
     ),
 )
 # Hidden in logs, but too often harmless to hold up a commit. Markers are in lower case; group 1 is kept.

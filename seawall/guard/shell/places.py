@@ -69,7 +69,7 @@ def _spare_folders() -> list[str]:
 
 def _is_spare(policy: Policy, real: str) -> bool:
     """Temporary folders and caches, less the part of them that holds the project or its worktrees."""
-    if within(real, policy.scratch):
+    if any(within(real, folder) for folder in (policy.scratch, *policy.writable)):
         return True
     precious = (policy.root, os.path.realpath(policy.audit_log), os.path.realpath(os.path.expanduser("~")))
     for folder in _spare_folders():

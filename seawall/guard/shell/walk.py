@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from seawall.guard.shell.grammar import parse
@@ -158,7 +157,7 @@ class _Walk:
         self._follow(call, stdin)
         for inner in unwrap(argv, stdin):
             before = self.scene.cwd
-            self.scene.cwd = os.path.normpath(os.path.join(before, inner.folder))
+            self.scene.enter(inner.folder)
             if inner.script:
                 self.printed = ""
                 self.script(inner.script)
@@ -173,8 +172,7 @@ class _Walk:
             scene.cwd = self.folders.pop() if self.folders else UNKNOWN
         elif call.name in ("cd", "pushd"):
             self.folders.append(scene.cwd)
-            target = operands[0] if operands else scene.variables["HOME"]
-            scene.cwd = UNKNOWN if UNKNOWN in target else os.path.normpath(os.path.join(scene.cwd, target))
+            scene.enter(operands[0] if operands else scene.variables["HOME"])
         elif call.name in ("read", "mapfile"):
             scene.variables.update(dict.fromkeys(operands, UNKNOWN))
         echoed = " ".join(operands).replace("\\n", "\n") if call.name in ("echo", "printf") else ""
@@ -208,8 +206,17 @@ class _Walk:
                 self.printed = printed
                 self.visit(child)
             elif expands:
-                self.visit(child)
-                self._backticks(self.scene.text(child))
+                self._expansions(child)
+
+    def _expansions(self, body: Node) -> None:
+        text = self.scene.between(self.scene.source.rfind(b"\n", 0, body.start_byte) + 1, body.end_byte)
+        if "$(" in text and text != (flush := re.sub(r"(?m)^\s+", "", text)):
+            self.script(
+                f": <<_END_\n{flush.rstrip()}\n_END_"
+            )  # the grammar misses a `$(` that follows an indent
+        else:
+            self.visit(body)
+            self._backticks(text)
 
     def _backticks(self, text: str) -> None:
         """The grammar passes over them in a here-document and in `${...}`."""
@@ -228,7 +235,8 @@ class _Walk:
 
     def _guess(self, text: str) -> None:
         """Where the grammar gave up, still look at which programs seem to start. Their files stay unknown."""
-        unquoted = re.sub(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"?""", "_", text)
+        unquoted = re.sub(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"?|\$\{""", "$", text)
+        unquoted = re.sub("[{,}]", " ", unquoted)
         for piece in re.split(r"[;&|\n()`]|\b(?:then|do|else) ", unquoted):
             before, self.scene.cwd = self.scene.cwd, UNKNOWN
             self.run([UNKNOWN if "$" in word or word[0] == "/" else word for word in piece.split()], "")

@@ -32,6 +32,10 @@ class Scene:
     def between(self, start: int, end: int) -> str:
         return self.source[start:end].decode(errors="replace")
 
+    def enter(self, folder: str) -> None:
+        whole = os.path.join(self.cwd, folder)
+        self.cwd = UNKNOWN if UNKNOWN in whole else os.path.normpath(whole)
+
     def words(self, *nodes: Node) -> list[str]:
         """The arguments that one written word turns into."""
         marked = "".join(self._marked(node, quoted=False) for node in nodes)
@@ -93,7 +97,9 @@ class Scene:
     def _home(self, word: str) -> str:
         if word == "\x0e" or word.startswith("\x0e/"):
             return self.variables["HOME"] + word[1:]
-        return os.path.expanduser(word.translate(_UNMARK)) if word.startswith("\x0e") else word
+        if word.startswith("\x0e") and UNKNOWN not in word:
+            return os.path.expanduser(word.translate(_UNMARK))  # another user's
+        return word
 
     def _globbed(self, word: str) -> list[str]:
         plain = word.translate(_UNMARK)
