@@ -28,6 +28,9 @@ _UNWANTED = re.compile(
 # A password in a URL, unless it is for a development server on this machine.
 _LOGIN = re.compile(r"://[^/@\s:]*:[^/\s]+@(?!(localhost|127\.0\.0\.1|\[::1\])([:/]|$))")
 
+# Touched when the borrowed packages were found to be all that the project needs.
+BORROWED = ".venv/borrowed"
+
 UNATTENDED = {
     "CI": "true",
     "NO_COLOR": "1",
@@ -37,6 +40,7 @@ UNATTENDED = {
     "GIT_OPTIONAL_LOCKS": "0",
     "BROWSER": "none",
     "HUSKY": "0",
+    "YARN_ENABLE_IMMUTABLE_INSTALLS": "false",  # CI=true would stop an agent from adding a package
     "npm_config_update_notifier": "false",
     "PYTHONUNBUFFERED": "1",
     # Bytecode is matched to its source by size and whole seconds, so it can hide a quick edit. None is
@@ -65,6 +69,7 @@ def for_worktree(variables: Mapping[str, str], top: Path, root: Path, cwd: Path)
     """The variables, with the worktree in place of the user's checkout at `top`."""
     levels = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(root)]
     path = [str(folder / tools) for folder in levels for tools in (".venv/bin", "node_modules/.bin")]
+    path += sorted(str(folder) for folder in cwd.glob("*/.venv/bin"))  # for `cd backend && pytest`
     for entry in variables.get("PATH", os.defpath).split(os.pathsep):
         if os.path.isabs(entry) and not _is_installed_in(top, Path(entry)):
             path.append(_moved(entry, top, root))
@@ -73,7 +78,29 @@ def for_worktree(variables: Mapping[str, str], top: Path, root: Path, cwd: Path)
         for name, value in variables.items()
         if str(top) in value and name not in ("HOME", process.RUN_TAG)
     }
-    return {**variables, **moved, "PATH": os.pathsep.join(dict.fromkeys(path))}
+    return {
+        **variables,
+        **moved,
+        **_for_tools(variables, levels),
+        "PATH": os.pathsep.join(dict.fromkeys(path)),
+    }
+
+
+def _for_tools(variables: Mapping[str, str], levels: list[Path]) -> dict[str, str]:
+    extra = {}
+    if home := next((folder for folder in levels if os.path.exists(folder / ".venv/pyvenv.cfg")), None):
+        extra["VIRTUAL_ENV"] = str(home / ".venv")
+        # uv does not see borrowed packages, so `uv run` would download them all again.
+        if _changed(home / BORROWED) >= max(1, _changed(home / "uv.lock"), _changed(home / "pyproject.toml")):
+            extra["UV_NO_SYNC"] = "1"
+    # Before version 11 pnpm reads only this name, which npm warns about.
+    if (store := variables.get("pnpm_config_store_dir")) and shutil.which("pnpm", path=variables.get("PATH")):
+        extra["npm_config_store_dir"] = store
+    return extra
+
+
+def _changed(path: Path) -> int:
+    return path.stat().st_mtime_ns if os.path.exists(path) else 0
 
 
 def _is_installed_in(top: Path, entry: Path) -> bool:

@@ -101,13 +101,6 @@ class Shell:
         }
         if tag := os.environ.get(process.RUN_TAG):
             variables[process.RUN_TAG] = tag
-        if (self.cwd / ".venv" / "pyvenv.cfg").exists():
-            variables["VIRTUAL_ENV"] = str(self.cwd / ".venv")
-        # Older pnpm reads only this name, and npm warns about it.
-        if (store := variables.get("pnpm_config_store_dir")) and not (
-            self.cwd / "package-lock.json"
-        ).exists():
-            variables["npm_config_store_dir"] = store
         return variables
 
     def _argv(self, command: str, porter: bool) -> list[str]:
