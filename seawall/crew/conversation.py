@@ -1,6 +1,7 @@
 """One conversation with the CLI, through the SDK."""
 
 import asyncio
+import contextlib
 from typing import Any
 
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, SdkMcpTool, create_sdk_mcp_server
@@ -9,13 +10,14 @@ from seawall.crew import launch, transcripts
 from seawall.crew.assignment import Assignment, Tool
 from seawall.crew.extras import OWN_SERVER
 from seawall.crew.hooks import Hooks
+from seawall.crew.lane import Lane
 from seawall.crew.transport import CliProcess
 from seawall.crew.watch import Watch
 from seawall.guard.secrets import redact
 
 
 async def converse(assignment: Assignment, watch: Watch) -> None:
-    """Returns when `watch` has an ending, and no process, tool call or gate of the agent's is left running."""
+    """Returns when `watch` has an ending, and none of the agent's processes or tool calls is left."""
 
     def observe(message: dict[str, Any]) -> None:
         with watch.guarding():
@@ -25,27 +27,30 @@ async def converse(assignment: Assignment, watch: Watch) -> None:
         with watch.guarding():
             await client.connect(assignment.resume or assignment.brief)
 
-    options = _options(assignment, watch)
+    lane = Lane()
+    options = _options(assignment, watch, lane)
     argv = launch.command(assignment, transcripts.find(assignment.session))
     cli = CliProcess(argv, assignment.shell.cwd, launch.environment(assignment), observe)
     client = ClaudeSDKClient(options, cli)
     # In a task, so that the time limits also cover a CLI that never answers.
     beginning = asyncio.create_task(begin())
-    try:
+    async with (
+        contextlib.AsyncExitStack() as steps
+    ):  # in reverse order, each even after a second cancellation
+        steps.push_async_callback(lane.close)
+        steps.push_async_callback(client.disconnect)
+        steps.push_async_callback(lambda: asyncio.gather(beginning, return_exceptions=True))
+        steps.callback(beginning.cancel)
+        steps.callback(cli.kill)
+        steps.push_async_callback(lambda: cli.leave(watch.idle))
         await watch.wait()
-        if watch.idle:
-            await cli.leave()
-    finally:
-        cli.kill()
-        beginning.cancel()
-        await asyncio.gather(beginning, return_exceptions=True)
-        await client.disconnect()
-        await watch.abandon_work()
 
 
-def _options(assignment: Assignment, watch: Watch) -> ClaudeAgentOptions:
-    hooks = Hooks(assignment, watch)
-    server = create_sdk_mcp_server(OWN_SERVER, tools=[_served(tool, watch) for tool in assignment.tools])
+def _options(assignment: Assignment, watch: Watch, lane: Lane) -> ClaudeAgentOptions:
+    hooks = Hooks(assignment, watch, lane)
+    server = create_sdk_mcp_server(
+        OWN_SERVER, tools=[_served(tool, watch, lane) for tool in assignment.tools]
+    )
     return ClaudeAgentOptions(
         hooks=hooks.matchers(),
         can_use_tool=hooks.permit,
@@ -54,10 +59,11 @@ def _options(assignment: Assignment, watch: Watch) -> ClaudeAgentOptions:
     )
 
 
-def _served(tool: Tool, watch: Watch) -> SdkMcpTool[Any]:
+def _served(tool: Tool, watch: Watch, lane: Lane) -> SdkMcpTool[Any]:
     async def handler(arguments: dict[str, Any]) -> dict[str, Any]:
         with watch.guarding():
-            worked, text = await watch.work(tool.call(arguments))
+            worked, text = await lane.run(tool.call, arguments)
         return {"content": [{"type": "text", "text": redact(text)}], "is_error": not worked}
 
-    return SdkMcpTool(tool.name, tool.description, tool.schema, handler)
+    # Without `properties`, the SDK takes a schema for a table of names and types.
+    return SdkMcpTool(tool.name, tool.description, {"properties": {}} | tool.schema, handler)

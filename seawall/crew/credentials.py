@@ -53,7 +53,7 @@ def billing_source() -> str:
 
 
 def _has_login(env: dict[str, str]) -> bool:
-    """Told without opening the token, which on macOS is in the keychain and leaves only the account's name."""
+    """Told without opening the token. On macOS that is in the keychain, and only the account shows."""
     account = Path(env.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"
     return (
         bool(env.get("CLAUDE_CODE_OAUTH_TOKEN"))

@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from seawall.crew.assignment import Assignment
+from seawall.crew.lane import Lane
 from seawall.crew.transcripts import redacted
 from seawall.crew.watch import Watch
 from seawall.guard.decide import decide, record_outcome, without_secrets
@@ -22,9 +23,10 @@ _TARGETS = ("file_path", "command", "pattern", "skill", "task", "paths")
 
 
 class Hooks:
-    def __init__(self, assignment: Assignment, watch: Watch) -> None:
+    def __init__(self, assignment: Assignment, watch: Watch, lane: Lane) -> None:
         self._assignment = assignment
         self._watch = watch
+        self._lane = lane
         self._allowed: dict[str, Json] = {}  # calls under way, as the agent wrote them
 
     def matchers(self) -> dict[Any, list[HookMatcher]]:
@@ -71,8 +73,8 @@ class Hooks:
         return {"hookSpecificOutput": answer}
 
     async def _objection(self, tool: str, tool_input: Json, cwd: str) -> str | None:
-        if self._watch.result is not None:
-            return "Your result is in. Nothing more may be done."
+        if self._watch.closed:
+            return "This call was not run, because your turn had already ended."
         decision = decide(self._assignment.policy, tool, tool_input, cwd)
         if not decision.allow:
             return decision.reason or "The guard refused this call."
@@ -82,7 +84,7 @@ class Hooks:
         if error := best_match(Draft202012Validator(self._assignment.schema).iter_errors(tool_input)):
             return f"The result does not fit the schema at {error.json_path}: {error.message[:500]}"
         gate = self._assignment.gate
-        return await self._watch.work(gate(tool_input)) if gate else None
+        return await self._lane.run(gate, tool_input) if gate else None
 
     async def _after(self, event: Json) -> Json:
         tool, worked = event["tool_name"], event["hook_event_name"] == "PostToolUse"
@@ -99,8 +101,7 @@ class Hooks:
 
     async def _between_requests(self, event: Json) -> Json:
         """A reply that is paid for gets all its tools run, so limits take effect only here."""
-        stop = self._watch.must_stop() or event["hook_event_name"] == "Stop"
-        return {"continue_": False} if stop else {}
+        return {"continue_": False} if self._watch.must_stop() else {}
 
 
 def _describe(tool: str, tool_input: Json, cwd: str) -> str:

@@ -7,7 +7,8 @@ from pathlib import Path
 from seawall.crew.assignment import Assignment
 from seawall.crew.credentials import cli_path
 from seawall.crew.environment import cli_environment, credential_helpers
-from seawall.crew.extras import OWN_SERVER, extra_folders
+from seawall.crew.extras import OWN_SERVER, extra_folders, extra_servers
+from seawall.crew.watch import QUICK_RETRIES
 from seawall.guard.roles import TOOLS
 
 HEADER = "X-Seawall-Agent"
@@ -26,14 +27,18 @@ _FIXED = {
     "CLAUDE_CODE_SKIP_MCP_DEBUG_LOG_FILES": "1",
     "ENABLE_CLAUDEAI_MCP_SERVERS": "false",
     "ENABLE_TOOL_SEARCH": "false",
-    # Waiting out an outage is the engine's job: it can show the wait, and run fewer agents.
-    "CLAUDE_CODE_MAX_RETRIES": "3",
+    "CLAUDE_CODE_SIMPLE_SYSTEM_PROMPT": "1",
+    # Makes the CLI report a long retry-after, where it would just fail. `Watch` cuts the waiting short.
+    "CLAUDE_CODE_RETRY_WATCHDOG": "1",
+    "CLAUDE_CODE_MAX_RETRIES": str(QUICK_RETRIES),
     "MAX_STRUCTURED_OUTPUT_RETRIES": "20",
     # The transcript is whole by the time that the result is reported.
     "CLAUDE_CODE_EAGER_FLUSH": "1",
 }
 _SETTINGS = {
     "attribution": {"commit": "", "pr": ""},  # agents make no commits
+    # The brief already holds AGENTS.md.
+    "enabledPlugins": {f"cc-plugin-{name}@builtin": False for name in ("agents-md", "plugin-authoring")},
     "disableSkillShellExecution": True,  # a skill's inline commands would run outside the guard
 }
 
@@ -41,8 +46,8 @@ _SETTINGS = {
 def command(assignment: Assignment, transcript: Path | None) -> list[str]:
     """Starts the conversation, or goes on with the one in `transcript`."""
     role, settings = assignment.role, assignment.settings
-    folders = extra_folders(settings, role, assignment.root or assignment.shell.cwd)
-    servers = dict(settings[f"tools.{role}.mcp_servers"])
+    root = assignment.root or assignment.shell.cwd
+    folders, servers = extra_folders(settings, role, root), extra_servers(settings, role, root)
     if assignment.tools:
         servers[OWN_SERVER] = {"type": "sdk", "name": OWN_SERVER}
     return [

@@ -1,4 +1,4 @@
-"""What an agent has spent so far. The CLI tells only at the end, which is too late for a budget or a crash."""
+"""What an agent has spent so far. The CLI tells only at the end: too late for a budget or a crash."""
 
 import re
 from typing import Any
@@ -9,7 +9,7 @@ from seawall.crew.assignment import Usage
 _PRICES = {
     r"haiku-5": (0.1, 0.5, 0.01),
     r"haiku": (1, 5, 0.1),
-    r"sonnet-5-6": (2, 10, 0.1),
+    r"sonnet-5-[5-9]": (2, 10, 0.1),
     r"sonnet-5": (2, 10, 0.2),
     r"sonnet": (3, 15, 0.3),
     r"opus-4-[5-8]|opus-5(?!-[5-9])": (5, 25, 0.5),

@@ -1,4 +1,4 @@
-"""Runs one unattended agent to its end. The SDK takes over half a second to import, so that waits for need."""
+"""Runs one unattended agent to its end. The SDK is slow to import, so that is left until it is needed."""
 
 import contextlib
 import importlib

@@ -2,18 +2,20 @@
 
 import asyncio
 import contextlib
+import re
 import time
-from collections.abc import Awaitable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from typing import Any
 
 from seawall.crew.assignment import Assignment, Ending, Kind
 from seawall.crew.credentials import how_to_log_in
 from seawall.crew.meter import Meter
 from seawall.guard.secrets import redact
 
-T = TypeVar("T")
-
+# Waiting out more than this is the engine's job: it can show the wait, stop the clocks and run fewer agents.
+QUICK_RETRIES = 2
 _LONGEST_RETRY_SECONDS = 10
+_UNKNOWN_MODEL = re.compile(r"(?i)invalid model|model identifier")  # as gateways and Bedrock put it
 _PASSING = ("rate_limit", "overloaded", "server_error", "unknown")
 
 
@@ -30,7 +32,6 @@ class Watch:
         self._error = ""  # the CLI's word for the API's last failure
         self._progress = time.monotonic()
         self._tools: set[str] = set()
-        self._work: set[asyncio.Future[Any]] = set()
 
     def observe(self, message: dict[str, Any]) -> None:
         self._progress = max(self._progress, time.monotonic())
@@ -50,14 +51,20 @@ class Watch:
                 self._request()
             case {"type": "system", "subtype": "api_retry"}:
                 self._retry(message)
-            case {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected"} as limit}:
-                self._until = limit.get("resetsAt")
+            case {"type": "rate_limit_event", "rate_limit_info": limit}:
+                blocked = limit["status"] == "rejected" and not limit.get("isUsingOverage")
+                self._until = limit.get("resetsAt") if blocked else None
             case {"type": "result"}:
                 self._finish(message)
             case {"type": "exit"}:
                 self.end("crashed", f"Claude Code ended unexpectedly. {message['stderr']}".strip())
         if self._meter.usage != before:
             self._assignment.on_usage(self._meter.usage)
+
+    @property
+    def closed(self) -> bool:
+        """Whether no further tool may start."""
+        return self.result is not None or self._over.is_set()
 
     def tool_started(self, call_id: str) -> None:
         """Until its result comes, silence is not a stall."""
@@ -81,19 +88,6 @@ class Watch:
             self.end("crashed", f"{type(error).__name__}: {error}")
             raise
 
-    async def work(self, job: Awaitable[T]) -> T:
-        """Run a tool or the gate, out of reach of the SDK's way of cancelling, which cuts clean-up short."""
-        task = asyncio.ensure_future(job)
-        self._work.add(task)
-        task.add_done_callback(self._work.discard)
-        return await asyncio.shield(task)
-
-    async def abandon_work(self) -> None:
-        """Cancel that work and see it out, so that nothing touches the worktree after the agent's end."""
-        for task in self._work:
-            task.cancel()
-        await asyncio.gather(*self._work, return_exceptions=True)
-
     async def wait(self) -> None:
         settings = self._assignment.settings
         attempt, stall = settings["limits.attempt_minutes"], settings["limits.stall_minutes"]
@@ -112,7 +106,7 @@ class Watch:
                     await self._over.wait()
 
     def ending(self) -> Ending:
-        if self.result is not None or not self._verdict:
+        if self.result is not None or self._verdict is None:
             return Ending("result", self.result, usage=self._meter.usage)
         kind, detail = self._verdict
         until = self._until if kind == "unavailable" else None
@@ -138,6 +132,7 @@ class Watch:
 
     def _retry(self, message: dict[str, Any]) -> None:
         status, seconds = message.get("error_status") or 0, message["retry_delay_ms"] / 1000
+        self._tools.clear()  # a broken stream's calls get no result
         if status in (401, 403):
             if message["attempt"] > 1:  # the first retry comes with a refreshed token
                 self.end("refused", f"The API refused the credentials (HTTP {status}). {how_to_log_in()}")
@@ -145,15 +140,19 @@ class Watch:
         self._assignment.on_retry(status, seconds)
         self._progress = time.monotonic() + seconds
         if seconds > _LONGEST_RETRY_SECONDS:
-            self._until = time.time() + seconds
-            self.end("unavailable", f"The API asked for a wait of {seconds:.0f} s (HTTP {status}).")
+            self._until = self._until or time.time() + seconds
+            limit = "The usage limit is reached" if "usage_limit" in message else "The API asks for a wait"
+            self.end("unavailable", f"{limit} (HTTP {status}).")
+        elif message["attempt"] > QUICK_RETRIES:
+            self.end("unavailable", f"The API is still failing (HTTP {status}, {message['error']}).")
         elif self.must_stop():
             self._over.set()
 
     def _finish(self, message: dict[str, Any]) -> None:
         self.idle = True
-        if not self._assignment.resume:  # else the figure includes earlier calls
-            self._meter.settle(message["total_cost_usd"])
+        # Not total_cost_usd, which after a resume includes the earlier calls.
+        models = message.get("model_usage_since_last_result", {})
+        self._meter.settle(sum(figures["costUSD"] for figures in models.values()))
         said = str(message.get("result") or "; ".join(message.get("errors", ())))[:1000]
         status = message.get("api_error_status")
         if not self._error or not message["is_error"]:
@@ -161,9 +160,9 @@ class Watch:
             self.end("no_result", f"It ended without a result. {said}".strip())
         elif self._error == "authentication_failed" or status in (401, 403):
             self.end("refused", f"{said}\n{how_to_log_in()}")
-        elif self._error == "billing_error":
-            self.end("refused", f"{said}\nAdd credit to the account, then run again.")
-        elif status == 404:
+        elif self._error == "billing_error" or status == 402 or (status == 400 and "usage limits" in said):
+            self.end("refused", f"{said}\nAdd credit to the account or raise its limit, then run again.")
+        elif status == 404 or (status == 400 and _UNKNOWN_MODEL.search(said)):
             self.end(
                 "refused", f"{said}\nCheck `models` in the settings, and ANTHROPIC_BASE_URL if it is set."
             )

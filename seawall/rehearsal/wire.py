@@ -52,14 +52,16 @@ class Request:
 
     @property
     def results(self) -> list[str]:
-        """What the tools of the last reply returned."""
-        found: list[str] = []
-        for message in self.body["messages"]:
-            if _is_reply(message):
-                found = []
-            elif isinstance(blocks := message["content"], list):
-                found += [_text(one.get("content", "")) for one in blocks if one["type"] == "tool_result"]
-        return found
+        """What the tools of the last reply returned, in the order of the calls."""
+        messages = self.body["messages"]
+        last = next((_blocks(one, "tool_use") for one in reversed(messages) if _is_reply(one)), [])
+        found = {block["tool_use_id"]: block for one in messages for block in _blocks(one, "tool_result")}
+        return [_text(found[call["id"]].get("content", "")) for call in last]
+
+
+def _blocks(message: dict[str, Any], kind: str) -> list[dict[str, Any]]:
+    content = message["content"]
+    return [] if isinstance(content, str) else [block for block in content if block["type"] == kind]
 
 
 def _is_reply(message: dict[str, Any]) -> bool:
@@ -84,7 +86,11 @@ def message_body(reply: Reply, request: Request) -> dict[str, Any]:
     ]
     if reply.text or not content:
         content.insert(0, {"type": "text", "text": reply.text or "I have nothing to add."})
-    estimate = {"input_tokens": request.size // 4, "output_tokens": len(json.dumps(content)) // 4}
+    # Capped, so that a script may send more than any model could without the CLI finding its context full.
+    estimate = {
+        "input_tokens": min(request.size // 4, 100_000),
+        "output_tokens": min(len(json.dumps(content)) // 4, 32_000),
+    }
     return {
         "type": "message",
         "id": f"msg_{uuid.uuid4().hex[:24]}",
@@ -98,7 +104,9 @@ def message_body(reply: Reply, request: Request) -> dict[str, Any]:
 
 
 def stream_events(message: dict[str, Any]) -> list[bytes]:
-    opening = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+    opening: dict[str, Any] = dict(
+        message, content=[], stop_reason=None, usage=message["usage"] | {"output_tokens": 1}
+    )
     events = [_event("message_start", message=opening)]
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
