@@ -23,7 +23,7 @@ from seawall.workspace import process
 
 _LONGEST_MESSAGE = 256_000_000
 _EXIT_SECONDS = 0.25
-# `read` returns when our end of its pipe closes, which happens however we die. This covers macOS, and on Linux
+# `read` returns when our end of its pipe closes, which happens however we die. This covers macOS, and
 # the MCP servers in the CLI's group. Not TERM: the CLI would find time for one more request.
 _LIFELINE = 'read _; kill -s KILL -- "-$0"'
 
@@ -85,7 +85,7 @@ class CliProcess(Transport):
         """Give the CLI a moment to go by itself: a kill can leave the user's configuration locked."""
         if idle:
             await self.end_input()
-        else:
+        elif self._cli.returncode is None:
             process.kill_group(self._cli.pid, signal.SIGTERM)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_EXIT_SECONDS):
