@@ -36,6 +36,7 @@ class Running:
         self._namespace = namespace
         self._head, self._tail, self._left_out = bytearray(), bytearray(), 0
         self._lock, self._turn = threading.Lock(), threading.Lock()
+        self._porter: socket.socket | None
         self._porter, far_end = socket.socketpair() if porter else (None, None)
         self._ended: Future[int] = Future()
         self._ended.set_running_or_notify_cancel()

@@ -75,10 +75,8 @@ async def execute(shell: Shell, folder: Path, command: str, advice: str = _ADVIC
         how = f"took over {MINUTES} minutes" if result.timed_out else f"exited with {result.code}"
         where = folder.relative_to(shell.root).as_posix() if folder != shell.root else "the worktree"
         offline = "" if shell.sandbox.walls.network else ' The network is off ("network": false).'
-        said = result.output.strip()[-2000:]
-        raise InstallError(
-            f"Set-up failed in {where}: `{command.splitlines()[0][:300]}` {how}.{offline} {advice}\n{said}".strip()
-        )
+        shown, said = command.strip().splitlines()[0][:300], result.output.strip()[-2000:]
+        raise InstallError(f"Set-up failed in {where}: `{shown}` {how}.{offline} {advice}\n{said}".strip())
     return result.output
 
 

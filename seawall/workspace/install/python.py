@@ -1,4 +1,4 @@
-"""Python dependencies: a fresh .venv that borrows the user's packages, and an installer for what they lack."""
+"""Python dependencies: a fresh .venv that borrows the user's packages, and installs what they lack."""
 
 import json
 import os
