@@ -69,7 +69,7 @@ def rule_on_read(policy: Policy, typed: str, real: str) -> Ruling:
         or any(cache in real for cache in _MODULE_CACHES)
     ):
         return Ruling("allowed", "read")
-    return Ruling("outside", f"{real} is outside your working copy. The project is in {policy.folder}.")
+    return outside(policy, real)
 
 
 def _is_virtualenv(real: str) -> bool:

@@ -51,6 +51,7 @@ ORDINARY += [
     "python - <<'PY'\nprint('git reset')\nPY",
     "pytest \\\n  -q \\\n  tests",
     " && ".join(["true"] * 1500),
+    "echo " + "{a,b}" * 2000,
 ]
 
 FORBIDDEN = [

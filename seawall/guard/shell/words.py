@@ -116,6 +116,8 @@ class Scene:
 
 def _braces(word: str) -> list[str]:
     """`a{b,c}` is `ab ac`."""
+    if word.count("\x07") * len(word) > 100_000:  # too much to spell out
+        return [UNKNOWN]
     done: list[str] = []
     waiting = [word]
     while waiting and len(done) < MOST_WORDS:
