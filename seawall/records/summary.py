@@ -109,7 +109,7 @@ def _deviations(facts: PlanFacts) -> list[str]:
         [
             *facts.deviations,
             *(f"Granted {path}, which the plan does not name: {why}" for path, why in facts.grants.items()),
-            *(f"Disputed a verify command: {dispute}" for dispute in facts.disputes),
+            *facts.disputes,
         ]
     )
 
