@@ -8,6 +8,7 @@ from seawall.guard.kinds import LOCKFILES, is_secret_path, is_test_path
 from seawall.patterns.languages import is_foreign
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_PLENTY = 200
 _SHELLS = ("__init__", "index", "mod", "conftest")  # they seldom show what a module looks like
 
 
@@ -29,6 +30,10 @@ def closest_sibling(path: str, tracked: Sequence[str]) -> str | None:
         return score, -distance
 
     alike = sorted(other for other in tracked if other.endswith(f".{suffix}") and other != path)
+    for depth in range(1, len(folders) + 1):  # in a large project, there is plenty to choose from near by
+        place = "/".join(folders[:depth]) + "/"
+        near = [other for other in alike if other.startswith(place)]
+        alike = near if len(near) >= _PLENTY else alike
     is_test, foreign = is_test_path(path), is_foreign(path)
     for other in sorted(alike, key=likeness, reverse=True):
         fits = is_test_path(other) == is_test and is_foreign(other) == foreign

@@ -39,7 +39,7 @@ def _layers(configs: Configs, file: Path, language: str) -> Iterator[tuple[Optio
     editor = (_editorconfig(file), ".editorconfig")
     for tool, reader, defaults in _TOOLS.get("script" if language in SCRIPTS else language, ()):
         if config := configs.nearest(tool, file.parent):
-            yield reader(config, file), config.path.name
+            yield reader(_cascade(configs, config) if tool == "eslint" else config, file), config.path.name
             if tool in ("prettier", "biome"):  # these read EditorConfig before using their defaults
                 yield editor
             # ruff is often only the linter, and its formatter's defaults then mean nothing.
@@ -47,6 +47,18 @@ def _layers(configs: Configs, file: Path, language: str) -> Iterator[tuple[Optio
             if config.whole and formats and config.get("formatter.enabled") is not False:
                 yield defaults, config.path.name
     yield editor
+
+
+def _cascade(configs: Configs, config: Config) -> Config:
+    """An .eslintrc adds its rules to those of the one above it."""
+    folder = config.path.parent
+    stands_alone = config.path.name.startswith("eslint.config") or config.get("root") or folder == configs.top
+    above = None if stands_alone else configs.nearest("eslint", folder.parent)
+    if not above or not isinstance(config.data, dict):
+        return config
+    inherited = {"rules": _cascade(configs, above).get("rules")}
+    rules = [block["rules"] for block in (inherited, config.data) if isinstance(block.get("rules"), dict)]
+    return Config(config.path, config.data | {"rules": {name: one[name] for one in rules for name in one}})
 
 
 def _is_valid(key: str, value: Any) -> bool:

@@ -104,3 +104,8 @@ TRACKED = [
 def test_the_closest_sibling_is_of_the_same_kind(new, sibling):
     assert closest_sibling(new, TRACKED) == sibling
     assert closest_sibling(new, TRACKED[::-1]) == sibling
+
+
+def test_in_a_large_project_the_sibling_comes_from_the_same_package():
+    tracked = [f"{package}/m{number}.py" for package in "abc" for number in range(300)] + ["b/x/user_view.py"]
+    assert closest_sibling("b/y/order_view.py", tracked) == "b/x/user_view.py"

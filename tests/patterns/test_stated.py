@@ -54,6 +54,13 @@ def style(repo, files):
         ),
         ({"eslint.config.mjs": FLAT_ESLINT}, ("2 spaces", "single", False, 110)),
         ({".eslintrc.yml": "rules:\n  quotes: [2, single]\n  semi: 0\n"}, ("tabs", "single", True, None)),
+        (
+            {
+                ".eslintrc": {"rules": {"quotes": [2, "single"], "indent": 2}},
+                "src/.eslintrc": {"rules": {"indent": 0}},
+            },
+            ("tabs", "single", True, None),
+        ),
         ({".prettierrc": "{ broken", ".editorconfig": "[*\nbroken"}, ("tabs", "double", True, None)),
     ],
 )
