@@ -46,7 +46,7 @@ def arguments(walls: Walls, scratch: Path) -> list[str]:
 
 
 def _shown_through(walls: Walls, replaced: Mounts) -> Iterator[str]:
-    shown: Mounts = {}
+    shown: Mounts = {str(path): () for path in walls.writable}  # what is in these stays writable
     system = (os.path.realpath("/etc/resolv.conf"), *(f"/run/{name}" for name in _KEPT_IN_RUN))
     for path in sorted({*system, *map(str, walls.needed)}):
         cover = _nearest(path, replaced | shown)

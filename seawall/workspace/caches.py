@@ -13,7 +13,7 @@ from seawall.workspace.project import Project
 
 _PRIVATE = {
     "npm_config_cache": "npm",
-    "npm_config_devdir": "node-gyp",
+    "npm_package_config_node_gyp_devdir": "node-gyp",
     "pnpm_config_store_dir": "pnpm-store",
     "YARN_GLOBAL_FOLDER": "yarn-berry",
     "BUN_INSTALL_CACHE_DIR": "bun",
@@ -58,7 +58,7 @@ def find_caches(project: Project) -> Caches:
     variables = {name: str(private / folder) for name, folder in _PRIVATE.items()}
     variables["UV_LINK_MODE"] = "copy"  # a hard link can't cross mounts
     if sys.platform == "darwin":  # on Linux the private folder is mounted over the user's instead
-        variables |= {"XDG_CACHE_HOME": str(private), "YARN_CACHE_FOLDER": str(private / "yarn")}
+        variables["XDG_CACHE_HOME"] = str(private)
     shared = []
     for name, usual, parts in _SHARED:
         folder = Path(os.environ.get(name, "").split(os.pathsep)[0] or Path.home() / usual)

@@ -47,7 +47,6 @@ UNATTENDED = {
     # written on import, and with a source date, `py_compile` writes the kind that is matched by content.
     "PYTHONDONTWRITEBYTECODE": "1",
     "SOURCE_DATE_EPOCH": "1700000000",
-    "UV_COMPILE_BYTECODE": "1",  # or libraries would be compiled again at every start
     "POETRY_VIRTUALENVS_IN_PROJECT": "true",
     "POETRY_KEYRING_ENABLED": "false",
     "PIPENV_VENV_IN_PROJECT": "1",
@@ -93,9 +92,20 @@ def _for_tools(variables: Mapping[str, str], levels: list[Path]) -> dict[str, st
         # uv does not see borrowed packages, so `uv run` would download them all again.
         if _changed(home / BORROWED) >= max(1, _changed(home / "uv.lock"), _changed(home / "pyproject.toml")):
             extra["UV_NO_SYNC"] = "1"
+    if not (store := variables.get("pnpm_config_store_dir")):
+        return extra
+
+    def has(name: str) -> bool:
+        return any(os.path.exists(folder / name) for folder in levels)
+
     # Before version 11 pnpm reads only this name, which npm warns about.
-    if (store := variables.get("pnpm_config_store_dir")) and shutil.which("pnpm", path=variables.get("PATH")):
+    if has("pnpm-lock.yaml") or (
+        not has("package-lock.json") and shutil.which("pnpm", path=variables.get("PATH"))
+    ):
         extra["npm_config_store_dir"] = store
+    # To later versions of Yarn this would mean the project's own cache, which may be committed.
+    if has("yarn.lock") and not has(".yarnrc.yml"):
+        extra["YARN_CACHE_FOLDER"] = str(Path(store).with_name("yarn"))
     return extra
 
 

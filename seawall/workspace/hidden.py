@@ -44,7 +44,7 @@ _MIXED_IN_HOME = (
 )
 _MIXED_IN_CONFIG = "git/config pip/pip.conf uv/uv.toml pnpm/rc"
 _CREDENTIAL = re.compile(
-    r"^[^=\n]{0,200}(?:_auth|authident|token|password|secret|_key|extraheader)\w{0,40}[\"' ]*[=:].*"
+    r"^[^=\n]{0,200}(?:_auth|authident|token|password|secret|_key|extraheader)\w{0,40}[\"' ]*[=:\"].*"
     r"|(?<=://)[^/@\s]{1,500}(?<!://git)@|(?<=<password>)[^<]+",
     re.IGNORECASE | re.MULTILINE,
 )

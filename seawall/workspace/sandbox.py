@@ -85,6 +85,7 @@ def _furnish(sandbox: Sandbox, socket: Path | None) -> Sandbox:
         for key in ("sandbox.readable", "sandbox.writable")
     )
     variables = sandbox.variables | caches.variables
+    theirs = {name: value for name, value in variables.items() if name not in caches.variables}
     secrets = [path for path in hidden.secret_paths(project) if path not in (*readable, socket)]
     censored = {path: copy for path, copy in hidden.censored_copies(project).items() if path not in readable}
     walls = Walls(
@@ -93,7 +94,7 @@ def _furnish(sandbox: Sandbox, socket: Path | None) -> Sandbox:
         packages=caches.private,
         writable=(caches.private, *caches.shared, *writable),
         read_only=tuple(readable),
-        needed=(project.top, project.common_dir, *caches.borrowed, *tool_folders(project, variables)),
+        needed=(project.top, project.common_dir, *caches.borrowed, *tool_folders(project, theirs)),
         hidden=(*secrets, project.state, project.cache.parent),
         censored=censored,
         blank=hidden.stand_in(project, ""),

@@ -35,7 +35,7 @@ _SOCKET = "(allow network-outbound (remote unix-socket {0}))"
 
 def arguments(walls: Walls) -> list[str]:
     rules: dict[Path, str] = {
-        **dict.fromkeys((path for path in walls.needed if _is_temporary(path)), _READ_ONLY),
+        **dict.fromkeys((path for path in walls.needed if _is_temporary(path, walls)), _READ_ONLY),
         **dict.fromkeys((*walls.hidden, *walls.censored), _HIDDEN),
         **dict.fromkeys(walls.writable, _WRITABLE),
         **dict.fromkeys(walls.read_only, _READ_ONLY),
@@ -49,6 +49,8 @@ def arguments(walls: Walls) -> list[str]:
     return [*words, "-p", "\n".join(lines)]
 
 
-def _is_temporary(path: Path) -> bool:
+def _is_temporary(path: Path, walls: Walls) -> bool:
     """Whether it lies in the shared temporary folders, which are otherwise writable."""
+    if any(path.is_relative_to(folder) for folder in walls.writable):
+        return False
     return any(Path(folder) in path.parents for folder in ("/private/tmp", "/private/var/folders"))

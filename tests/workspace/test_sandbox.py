@@ -128,7 +128,13 @@ def test_caches_are_writable_but_the_users_programs_are_not(repo, home, monkeypa
     assert (home / ".cache/uv/archive/tool.py").read_text() == "theirs"
     for target in ("~/.cargo/bin/git", "~/.cargo/config.toml", "~/.cache/tools/bin/git"):
         assert run(shell, f"touch {target}").code, target
-    output(open_shell(repo, name="two"), "test -d ~/.cache/new")
+    output(open_shell(repo, name="two"), 'test -d ~/.cache/new && touch "$npm_config_cache/again"')
+
+
+def test_naming_a_program_of_the_worktree_in_full_leaves_its_folder_writable(repo):
+    repo.commit({"env/bin/tool": ""})
+    shell = open_shell(repo)
+    output(shell, f"cat {shell.root}/env/bin/tool && touch env/new")
 
 
 def test_tools_kept_in_tmp_still_run(repo, monkeypatch):

@@ -130,3 +130,21 @@ def test_requirements_are_read_as_people_write_them(tmp_path):
     Repo(tmp_path).write({"requirements.txt": text, "base.in": "late>=2  # why\n-r requirements.txt\n"})
     lines = read_needs(tmp_path).lists["requirements.txt"]
     assert set(lacking(lines, {"my-lib": "1.0", "late": "1.9"}, "3.11.7")) == {"late>=2"}
+
+
+def test_a_package_further_down_gets_its_own_environment_and_is_on_the_path(repo):
+    repo.commit({f"backend/{name}": text for name, text in FILES.items()})
+    environment(repo.path / "backend/.venv", {})
+    shell = ready(repo)
+    (shell.root / "backend/src/shop.py").write_text("where = 'worktree'")
+    assert output(shell, "cd backend && tool") == "worktree"
+
+
+def test_packages_that_share_the_users_environment_share_the_worktrees(repo):
+    repo.commit({name.replace("src/", "parts/a/"): text for name, text in FILES.items()})
+    repo.commit({"parts/a/pyproject.toml": PROJECT.format("")})
+    environment(repo.path / ".venv", {"a.pth": f"{repo.path}/parts/a\n"})
+    shell = ready(repo)
+    (shell.root / "parts/a/shop.py").write_text("where = 'worktree'")
+    assert output(shell, "tool") == "worktree"
+    assert not (shell.root / "parts/a/.venv").exists()

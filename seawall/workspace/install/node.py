@@ -120,12 +120,14 @@ class _Packages:
             source = self.theirs(member) / "node_modules"
             if source.is_dir() and stays_inside(self.shell.root, member / "node_modules"):
                 # Renamed at the end, so that an interrupted copy never looks installed.
-                draft = ".cache-of-node_modules"
+                draft = ".cache/node_modules"
                 await execute(
                     self.shell,
                     member,
-                    f"rm -rf node_modules {draft} && {_COPY} {shlex.quote(f'{source.resolve()}/.')} {draft} "
-                    f"&& rm -rf {draft}/.cache {draft}/.vite && mv {draft} node_modules",
+                    f"rm -rf node_modules {draft} && mkdir -p .cache "
+                    f"&& {_COPY} {shlex.quote(f'{source.resolve()}/.')} {draft} "
+                    f"&& rm -rf {draft}/.cache {draft}/.vite && mv {draft} node_modules "
+                    "&& { rmdir .cache || true; }",
                 )
                 self._repoint(member / "node_modules")
 

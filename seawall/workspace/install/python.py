@@ -15,7 +15,8 @@ from seawall.workspace.interpreters import users_environment
 from seawall.workspace.project import Project
 from seawall.workspace.shell import Shell
 
-_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "poetry.lock")
+_LOCKS = ("uv.lock", "poetry.lock")
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", *_LOCKS)
 _PIP = ".venv/bin/python -m pip install --quiet --disable-pip-version-check"
 _INVENTORY = (
     "import json, platform; from importlib import metadata as m; "
@@ -26,6 +27,7 @@ _INVENTORY = (
 
 def jobs(shell: Shell, project: Project, folders: Listing) -> Iterator[Job]:
     workspace: Path | None = None
+    served = False  # whether the project's own folder has an environment
     for folder, names in folders.items():
         declares = any(name in _MANIFESTS or "requirements" in name for name in names)
         if not (declares or folder == shell.cwd) or (workspace and folder.is_relative_to(workspace)):
@@ -36,8 +38,11 @@ def jobs(shell: Shell, project: Project, folders: Listing) -> Iterator[Job]:
             continue  # a package above the project that has nothing to do with it
         theirs = project.top / folder.relative_to(shell.root)
         source = users_environment(project, theirs)
+        if served and names.isdisjoint(_LOCKS) and source == users_environment(project):
+            continue  # a part of that project, for which the user keeps no environment of its own
         needs = read_needs(folder)
         if source or needs.is_project or any(needs.lists.values()):
+            served = served or folder == shell.cwd
             # The user's site folder changes when they install something.
             stamps = (
                 [site.stat().st_mtime_ns for site in source.glob("lib/*/site-packages")] if source else []
@@ -101,10 +106,7 @@ class _Environment:
         )
         commands = [f"{_PIP} -r {shlex.quote(name)}" for name in lists]
         if tool := self._locking_tool():
-            relocked = any(
-                content(self.folder / name) != content(self.theirs / name)
-                for name in ("uv.lock", "poetry.lock")
-            )
+            relocked = any(content(self.folder / name) != content(self.theirs / name) for name in _LOCKS)
             return [tool, *commands] if missing or no_script or relocked or not self.source else commands
         if missing:
             commands.append(f"{_PIP} {shlex.join(missing)}")
@@ -115,7 +117,10 @@ class _Environment:
 
     def _locking_tool(self) -> str:
         if (self.folder / "uv.lock").exists() and self._has("uv"):
-            return shlex.join(["uv", "sync", "--inexact", *(f"--extra={name}" for name in self.needs.extras)])
+            # Commands write no bytecode, so libraries would otherwise be compiled at every start.
+            return "uv sync --inexact --compile-bytecode" + "".join(
+                f" --extra {name}" for name in self.needs.extras
+            )
         if self.needs.is_poetry and self._has("poetry"):
             # An agent may have edited only pyproject.toml. The lockfile is put back afterwards.
             relock = "poetry check --lock -q || poetry lock -n --no-update 2>/dev/null || poetry lock -n"
@@ -128,11 +133,7 @@ class _Environment:
         )
 
     async def _borrow(self) -> None:
-        python = (
-            shlex.quote(f"{self.source}/bin/python")
-            if self.source
-            else '"$(command -v python || echo python3)"'
-        )
+        python = shlex.quote(f"{self.source}/bin/python") if self.source else "python3"
         words = shlex.join([str(self.project.top), str(self.shell.root)])
         source = Path(__file__).with_name("borrow.py").read_text(encoding="utf-8")
         # Read from stdin, with the project's folder taken off the path: it may hold a module called `venv`.
