@@ -1,8 +1,9 @@
 """Finding the configuration that a tool would use for a file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +51,17 @@ class Config:
 
     def covers(self, globs: Any, file: Path) -> bool:
         """Whether any of the globs, which start from this file's folder, names the file or a folder above."""
-        from wcmatch import glob
+        matches = _matcher(tuple(one for one in as_list(globs) if isinstance(one, str)))
+        parts = file.parts[len(self.path.parts) - 1 :]
+        return any(matches("/".join(parts[: end + 1])) for end in range(len(parts)))
 
-        patterns = [one.removeprefix("./").strip("/") for one in as_list(globs) if isinstance(one, str)]
-        flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.DOTGLOB | glob.MATCHBASE | glob.NEGATE
-        relative = file.relative_to(self.path.parent)
-        return any(glob.globmatch(one, patterns, flags=flags) for one in (relative, *relative.parents[:-1]))
+
+@lru_cache(maxsize=256)
+def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.BRACE | glob.EXTGLOB | glob.DOTGLOB | glob.MATCHBASE | glob.NEGATE
+    return glob.compile([one.removeprefix("./").strip("/") for one in globs], flags=flags).match
 
 
 @dataclass

@@ -19,10 +19,17 @@ _HEADING = (
     "are changing differs, follow that file and its neighbours."
 )
 
+# A small project is listed anew each time, as a run may give it its first code. A large one is slow to
+# list, and one run does not change its conventions.
+_LARGE = 1000
+_large_projects: dict[Path, tuple[str, ...]] = {}
+
 
 def guidance(root: Path, files: Sequence[str] = ()) -> str:
     """For the packages that hold `files`, or the whole project. The same files always give the same bytes."""
-    listed = list_files(root)
+    listed = _large_projects.get(root) or list_files(root)
+    if len(listed) > _LARGE:
+        _large_projects[root] = listed
     packages = find_packages(listed) if files else set()
     # A lock file or a page at the top does not make the top a package that the plan works in.
     telling = [path for path in files if language_of(path) or package_of(f"{path}/", packages)]

@@ -1,6 +1,7 @@
 """Which language a file is in, and which files say nothing about how the project's own people write."""
 
 import re
+from functools import lru_cache
 
 # The names are ast-grep's own. It panics on a language that it does not know, so only these are parsed.
 _SUFFIXES = {
@@ -56,7 +57,12 @@ def language_of(path: str) -> str | None:
 def is_foreign(path: str) -> bool:
     """Vendored, generated or minified, going by its path."""
     folder, _, name = path.rpartition("/")
-    return bool(_FOREIGN_FOLDER.search(folder) or _FOREIGN_NAME.search(name))
+    return _is_foreign_folder(folder) or bool(_FOREIGN_NAME.search(name))
+
+
+@lru_cache(maxsize=64)  # paths come sorted, a folder at a time
+def _is_foreign_folder(folder: str) -> bool:
+    return bool(_FOREIGN_FOLDER.search(folder))
 
 
 def looks_generated(text: str) -> bool:

@@ -7,6 +7,7 @@ import tempfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -27,13 +28,15 @@ _ASIDE = re.compile(
     r"(?:^|/)(?:docs?|website|examples|samples|demos|bench(?:es|marks?)?)/|^(?:example|demo)/"
 )
 _ROUTES = re.compile(r"route|controller|handler|endpoint|views\b|\bapi\b", re.IGNORECASE)
+_MARKS = ("linguist-generated", "linguist-vendored")
 _LIST = ("ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules/", "--exclude=.*/")
 
 
 def list_files(root: Path) -> tuple[str, ...]:
     """The files on disk that git would not ignore, without those marked as generated or vendored."""
-    marks = ("linguist-generated", "linguist-vendored")
-    unmarked = [f":(exclude,attr:{mark}{value})" for mark in marks for value in ("", "=true")]
+    # Looking up attributes nearly doubles the time, so it is done only where there may be some.
+    marked = any((folder / ".gitattributes").exists() for folder in (root, *root.parents))
+    unmarked = [f":(exclude,attr:{mark}{value})" for mark in _MARKS for value in ("", "=true") if marked]
     with tempfile.TemporaryDirectory() as folder:
         # With an empty index, a file that was committed in spite of an ignore rule is left out too.
         env = {"GIT_INDEX_FILE": f"{folder}/index"}
@@ -73,7 +76,8 @@ def sample(root: Path, files: Sequence[str]) -> dict[str, list[str]]:
 def _own(paths: Sequence[str]) -> list[str]:
     """Shuffled by a hash of the path, so that one more file barely changes the sample."""
     own = [path for path in paths if language_of(path) and not is_foreign(path)]
-    main = [path for path in own if not _ASIDE.search(path)] or own
+    is_aside = cache(_ASIDE.search)
+    main = [path for path in own if not is_aside(path[: path.rfind("/") + 1])] or own
     return sorted(main, key=lambda path: zlib.crc32(os.fsencode(path)))
 
 

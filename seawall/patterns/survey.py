@@ -75,7 +75,8 @@ def survey(root: Path, files: Sequence[str]) -> dict[str, Patterns]:
             _read_path(source, root, configs)
         if sources:
             traits = _infer(sources, language)
-            stated = [stated_style(configs, root / one.path, language) for one in sources]
+            some = sources[:: 1 + len(sources) // 40]  # enough to tell how most files are configured
+            stated = [stated_style(configs, root / one.path, language) for one in some]
             configured = _overrule(traits, stated)
             met = {"indent", *(trait for one in sources for trait, tally in one.votes.items() if tally)}
             met |= {"line_length"} if _has_line_limit(language) else set()
