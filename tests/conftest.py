@@ -34,6 +34,7 @@ def home(tmp_path_factory, monkeypatch):
     # Nothing listens here, so a test that forgets the scripted model reaches no other host.
     monkeypatch.setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:9")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or every start compiles the package again
     return folder
 
 

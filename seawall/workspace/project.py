@@ -45,7 +45,7 @@ def find_project(start: Path | None = None) -> Project:
     try:
         found = Git(here).run("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir")
     except FileNotFoundError:
-        raise SeawallError("git is not installed. Install git 2.31 or later, then run again.") from None
+        raise SeawallError("git is not installed. Install git 2.38 or later, then run again.") from None
     if found.returncode:
         said = found.stderr.decode(errors="replace").strip()
         if "not a git repository" not in said:

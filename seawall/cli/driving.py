@@ -1,0 +1,91 @@
+"""What the verbs that start work share: going on in the foreground or in the background."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from seawall.cli.output import complain, say
+from seawall.cli.views.closing import closing_report
+from seawall.engine.live import live_run
+from seawall.engine.snapshot import Snapshot
+from seawall.engine.state import Question, Run
+from seawall.errors import DONE, SeawallError
+from seawall.workspace import process
+from seawall.workspace.project import Project
+
+
+def at_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def resume_words(run: Run) -> list[str]:
+    """The arguments that go on with this run as it was started."""
+    return (
+        ["plan"]
+        if run.goal
+        else ["run", run.flags.get("selector") or run.folder, *run.flags.get("words", ())]
+    )
+
+
+def detach(project: Project, words: Sequence[str]) -> int:
+    """Start Seawall in a session of its own, and return once it holds the repository's lock."""
+    project.state.mkdir(parents=True, exist_ok=True)
+    log = project.state / "run.log"
+    with log.open("wb") as output:
+        child = process.start([sys.executable, "-P", "-m", "seawall", *words], project.root, stdout=output)
+    while child.poll() is None and (live_run(project) or {}).get("pid") != child.pid:
+        time.sleep(0.01)
+    if child.returncode:
+        raise SeawallError(log.read_text(errors="replace").strip(), child.returncode)
+    say("It is running in the background. `seawall status --watch` follows it, and `seawall stop` ends it.")
+    return DONE
+
+
+def until_settled(project: Project, work: Callable[[], Snapshot | None]) -> int:
+    """Do the work and report. At a terminal, put its questions to the user and go on with their answers."""
+    while seen := work():
+        say(f"\n{closing_report(seen)}")
+        if seen.state == "interrupted" or not at_terminal():
+            return seen.exit_code
+        answered = [_prompt(project, seen, question) for question in seen.questions]
+        if not any(answered):
+            return seen.exit_code
+    return DONE
+
+
+def open_editor(files: Sequence[Path]) -> None:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    # The one child that needs the terminal, so it does not go through `process`.
+    subprocess.run(["sh", "-c", f'{editor} "$@"', "sh", *files], check=False)
+
+
+def _prompt(project: Project, seen: Snapshot, question: Question) -> bool:
+    from seawall.engine.answering import give_answer
+    from seawall.engine.drafts import draft_folder
+
+    if question.kind == "review":
+        from seawall.cli.review import chain
+
+        return chain(project)
+    while True:
+        choices = click.Choice([*question.options, "later"], case_sensitive=False)
+        if (choice := click.prompt(f"\n{question.name}", type=choices, default="later")) == "later":
+            return False
+        if choice == "edit" and question.kind == "approval":
+            open_editor(sorted(draft_folder(seen.run).glob("*PLAN.md")))
+            continue
+        wants_note = choice in ("reject", "retry", "replan", "decided")
+        note = click.prompt("Note", default="", show_default=False) if wants_note else ""
+        try:
+            run, said = give_answer(project, question.name, choice, note)
+        except SeawallError as error:
+            complain(str(error))
+            continue
+        if run.goal and run.state == "done":
+            say(said)
+        return True

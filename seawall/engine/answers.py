@@ -1,0 +1,97 @@
+"""Acting on answers. `seawall answer` only stores one; the run, live or resumed, carries it out."""
+
+from seawall.engine import memory, questions, tasks
+from seawall.engine.branch import set_work_aside
+from seawall.engine.site import Site
+from seawall.engine.state import INTEGRATION, Job, Question
+from seawall.plans.model import Task
+from seawall.workspace.sandbox import probe_sandbox
+
+
+def apply_answer(site: Site, question: Question) -> None:
+    ledger = site.ledger
+    with ledger.store.transaction():
+        ledger.store.settle(question)
+        ledger.log(question.plan, f"{question.name} was answered: {question.choice}")
+        _for_run(site, question)
+        for job in [job for job in ledger.jobs.values() if job.question == question.id]:
+            _for_job(site, job, question)
+        ledger.save()
+
+
+def pass_checkpoint(job: Job, task: Task, choice: str, note: str) -> None:
+    tasks.mark_finished(job.work, task)
+    job.answers.append(f"Task {task.number} ({task.name}): {choice}" + (f"; {note}" if note else ""))
+
+
+def requeue(site: Site, job: Job, why: str) -> None:
+    """Give a plan fresh counts, which only the user may do, and only so often."""
+    if job.requeues >= questions.MAX_REQUEUES:
+        job.history.append(why)
+        return site.ledger.ask(job, questions.failed(site.run, job, why), "failed")
+    job.requeues += 1
+    job.spent.clear()
+    # The user may have fixed the cause, so check again before a debugger is paid.
+    again = job.resume == "recovering" and not job.diagnosis
+    step = ("validating" if job.id == INTEGRATION else "landing") if again else job.resume
+    if job.id == INTEGRATION and step == "validating":
+        job.work.base, job.work.head = site.run.origin, site.run.tip
+    site.ledger.send(job, step, why)
+
+
+def _for_run(site: Site, question: Question) -> None:
+    run = site.run
+    match question.kind, question.choice:
+        case "phase_budget", "raise":
+            run.allowance += 1
+        case "unclear", choice:
+            run.rulings[question.data["check"]] = choice
+        case "docker", choice:
+            site.ledger.store.set_fact("docker", choice)
+            site.sandbox = probe_sandbox(site.project, site.settings, choice == "allow")
+        case "review", choice:
+            run.finalising = True
+            if choice == "approve":
+                run.decisions["*"] = ["approve", ""]
+
+
+def _for_job(site: Site, job: Job, question: Question) -> None:
+    ledger, plan, note = site.ledger, site.plan(job), question.note
+    if note and question.kind != "checkpoint":
+        job.answers.append(note)
+    match question.kind, question.choice:
+        case "checkpoint", "reject" if question.data["kind"] == "human-verify":
+            job.feedback = f"The user tried this work and rejected it: {note or 'they gave no reason.'}"
+            job.answers.append(job.feedback)
+            memory.remember(ledger, "reviewed", plan, job.feedback)
+            return requeue(site, job, job.feedback)
+        case "checkpoint", choice if choice != "skip" or question.data["kind"] == "decision":
+            if task := next((task for task in plan.tasks if task.number == question.data["task"]), None):
+                pass_checkpoint(job, task, choice, note)
+        case _, "skip" | "stop":
+            return ledger.move(job, "failed", "you chose to leave it; `seawall run --retry` tries it again")
+        case "failed", "replan":
+            set_work_aside(site, job)
+            return ledger.move(job, "failed", "it has gone back to the planner")
+        case "failed" | "stuck", _:
+            return requeue(site, job, "you asked for another try")
+        case "no_verdict", "approve":
+            job.answers.append("The user reviewed this work by hand, in place of the validator.")
+            site.run.reviewed |= not job.is_plan
+            return ledger.send(job, "landing") if job.is_plan else ledger.move(job, "landed")
+        case "no_verdict", _:
+            job.spent.pop("validators", None)
+        case "agent_budget", _:
+            job.allowance += 1
+        case "grant", choice:
+            asks = question.data["asks"]
+            job.grants |= asks if choice == "allow" else {}
+            job.refused += [] if choice == "allow" else asks
+            job.answers.append(f"The user {'allows' if choice == 'allow' else 'forbids'} {', '.join(asks)}.")
+            job.feedback = job.feedback or "Your request for files has been answered. Finish the plan."
+        case "protected", "allow":
+            job.approved += question.data["paths"]
+        case "protected", _:
+            job.refused += question.data["paths"]
+            job.answers.append(f"Do without these protected files: {', '.join(question.data['paths'])}.")
+    ledger.send(job, job.resume)

@@ -1,0 +1,108 @@
+"""Delivery: the user's branch is fast-forwarded to a green commit, or nothing of theirs is touched."""
+
+import asyncio
+
+from seawall.engine.branch import bring_in, current_branch
+from seawall.engine.site import Site
+from seawall.engine.state import INCOMING
+
+MOST_MERGES = 5  # of a branch that keeps moving
+
+
+class Moved(Exception):
+    """The user's branch has new commits. They are in the queue, and delivery must wait for them."""
+
+
+def is_under_review(site: Site) -> bool:
+    return bool(site.run.flags.get("review", site.settings["review"]))
+
+
+async def deliver_now(site: Site) -> str:
+    """Deliver from inside a step, while the queue is running."""
+    if is_under_review(site):
+        return "It is held for your review." if site.run.undelivered else ""
+    for _ in range(MOST_MERGES):
+        try:
+            return await deliver(site)
+        except Moved:
+            await site.ledger.until(
+                lambda: site.ledger.jobs[INCOMING].state in ("landed", "failed", "waiting")
+            )
+    return "Your branch kept moving."
+
+
+async def deliver(site: Site) -> str:
+    """Why some landed work is not on the user's branch, or nothing."""
+    async with site.delivering:
+        run = site.run
+        if not run.undelivered:
+            return ""
+        held = obstacle(site) or await _hand_over(site, run.released if is_under_review(site) else run.green)
+        note_delivered(site)
+        if run.undelivered and not held and run.expected:
+            fixers = ", ".join(sorted(set(run.expected.values())))
+            held = f"It has tests that fail until {fixers} lands."
+        return held
+
+
+def obstacle(site: Site) -> str:
+    """Why the user's checkout is not the place that the run started from, if it is not."""
+    git, run = site.project.git, site.run
+    if current_branch(git) != run.target:
+        back = f"git switch {run.target}" if run.target else f"git switch --detach {run.start[:10]}"
+        return f"You have left the branch that the run started from. `{back}`, then run again."
+    if not git.contains(git.resolve("HEAD"), run.start):
+        return (
+            f"Your branch no longer has {run.start[:10]}, which this work is built on. Run again to move it."
+        )
+    return ""
+
+
+def note_delivered(site: Site) -> None:
+    run, git = site.run, site.project.git
+    theirs = git.resolve(f"refs/heads/{run.target}" if run.target else "HEAD")
+    if not theirs or not run.undelivered:
+        return
+    missing = set(git("rev-list", run.tip, f"^{theirs}").split())
+    arrived = [landing for landing in run.undelivered if landing["after"] not in missing]
+    for landing in arrived:
+        landing["delivered"] = True
+    if arrived:
+        run.start = git("merge-base", run.tip, theirs)
+    waiting = {landing["plan"] for landing in run.undelivered}
+    jobs = [job for job in site.ledger.jobs.values() if run.landings_of(job.id)]
+    for job in jobs:
+        job.delivered = job.id not in waiting
+    site.ledger.save(*jobs)
+
+
+def fast_forward(site: Site, commit: str) -> str:
+    """Why git would not do it, or nothing."""
+    options = (
+        "--ff-only",
+        "--no-overwrite-ignore",
+        "--no-autostash",
+        "--no-verify-signatures",
+        "--no-squash",
+    )
+    done = site.project.git.run("merge", *options, "--quiet", commit)
+    if not done.returncode:
+        return ""
+    said = done.stderr.decode(errors="replace").partition("\nPlease ")[0].removeprefix("error: ").strip()
+    return f"Git would not update your checkout:\n{said}\nClear that, then run again."
+
+
+async def _hand_over(site: Site, commit: str) -> str:
+    git, run = site.project.git, site.run
+    head = git.resolve("HEAD")
+    if not commit or git.contains(head, commit):
+        return ""
+    if not git.contains(commit, head):
+        if git.contains(run.tip, head):
+            return ""  # already merged, but beyond what may be delivered
+        if bring_in(site, head):
+            raise Moved
+        return "Your new commits and this work do not pass together."
+    if not (refusal := await asyncio.to_thread(fast_forward, site, commit)):
+        site.ledger.log("", f"Delivered to {run.target or 'your detached HEAD'}.")
+    return refusal

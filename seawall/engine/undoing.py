@@ -1,0 +1,81 @@
+"""Reverting a delivered plan, with its records. The branch stays green, or nothing happens."""
+
+import asyncio
+
+from seawall.engine.checkpoint import Checkpoint
+from seawall.engine.delivery import fast_forward
+from seawall.engine.live import sole_run
+from seawall.engine.opening import open_site
+from seawall.engine.order import Order
+from seawall.engine.preflight import check_repository
+from seawall.engine.recording import commit_records, write_records
+from seawall.engine.site import Site
+from seawall.engine.state import Job
+from seawall.errors import UNFINISHED, SeawallError
+from seawall.plans.model import Plan
+from seawall.records.update import undo_records
+
+
+def undo(order: Order, plan: Plan) -> None:
+    check_repository(order.project.git)
+    with sole_run(order.project, f"undoing {plan.id}"):
+        site = open_site(order)
+        run, job = site.run, site.ledger.jobs.get(plan.id)
+        _check(site, job, plan)
+        head = site.project.git.resolve("HEAD")
+        reverted = _revert(site, plan, head)
+        failure = asyncio.run(_failure(site, plan, head, reverted)) if reverted != head else ""
+        if failure := failure or fast_forward(site, reverted):
+            raise SeawallError(f"{plan.id} was not undone. {failure}", UNFINISHED)
+        write_records(
+            site, undo_records(order.project.root, order.phase, plan), f"docs({plan.id}): undo the plan"
+        )
+        commit_records(site)
+        run.landings = [landing for landing in run.landings if landing["plan"] != plan.id]
+        run.state, run.message, run.gaps = "unfinished", "", []
+        site.pool.note_unfinished(f"{run.name}/{plan.id}", "")
+        site.ledger.send(
+            Job(plan.id, plan.title, plan.wave, tasks=len(plan.tasks)), "running", "it was undone"
+        )
+
+
+def _check(site: Site, job: Job | None, plan: Plan) -> None:
+    run = site.run
+    if not run.tip:
+        site.ledger.store.drop_run(run)
+    if job is None or not any(landing["delivered"] for landing in run.landings_of(plan.id)):
+        raise SeawallError(f"Seawall has delivered nothing of {plan.id} here, so there is nothing to undo.")
+    if run.undelivered:
+        raise SeawallError(f"Work of this phase waits on {run.branch}. Deliver or drop it first.")
+    if users := [one.id for one in site.phase.plans.values() if plan.id in one.depends_on and one.done]:
+        raise SeawallError(f"{', '.join(users)} is built on {plan.id}. Undo that first.")
+
+
+def _revert(site: Site, plan: Plan, head: str) -> str:
+    history, undone = site.history, head
+    for landing in reversed(site.run.landings_of(plan.id)):
+        if not (tree := history.apply(undone, landing["after"], landing["before"])):
+            by_hand = f"git revert -m 1 {landing['after'][:10]}"
+            raise SeawallError(
+                f"Later commits changed the same lines as {plan.id}. By hand: {by_hand}", UNFINISHED
+            )
+        undone = history.scratch(tree, [head])
+    if (tree := history.tree(undone)) == history.tree(head):
+        return head
+    return history.commit(tree, [head], f"revert({plan.id}): {plan.title[:100]}")
+
+
+async def _failure(site: Site, plan: Plan, head: str, reverted: str) -> str:
+    """The result must be no worse than the code before the plan, or else no worse than the code now."""
+    run, failure = site.run, ""
+    for baseline in (run.landings_of(plan.id)[0]["before"], head):
+        run.baselines, run.checks, run.worked, run.expected = [baseline], [], [], {}
+        checkpoint = Checkpoint(site)
+        try:
+            verdict = await checkpoint.verdict(reverted)
+        finally:
+            await checkpoint.close()
+        if verdict.may_land:
+            return ""
+        failure = f"Without it: {verdict.why}"
+    return failure

@@ -1,0 +1,142 @@
+"""Worktrees that are lent out and reused, since a reused one keeps its files and its dependencies."""
+
+import json
+import shutil
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from seawall.files import write_text
+from seawall.workspace.project import Project
+from seawall.workspace.worktree import Worktree
+
+
+@dataclass(eq=False)
+class Slot:
+    """A worktree, and beside it what Seawall notes about it, out of every agent's reach."""
+
+    home: Path
+    worktree: Worktree | None = None
+    last_holder: str = ""
+
+    @property
+    def folder(self) -> Path:
+        return self.home / "tree"
+
+    @property
+    def scratch(self) -> Path:
+        return self.home / "tmp"
+
+    @property
+    def installed(self) -> Path:
+        return self.home / "installed"
+
+    @property
+    def git_dir_note(self) -> Path:
+        return self.home / "git-dir"
+
+    @property
+    def holder_note(self) -> Path:
+        return self.home / "holder"
+
+
+class Pool:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._adding = threading.Lock()  # git fails now and then when two worktrees are added at once
+        homes = sorted(home for home in project.cache.glob("*") if home.name.isdigit())
+        self.slots = [Slot(home, self._reopen(Slot(home))) for home in homes]
+        self._free = list(self.slots)
+
+    def take(self, commit: str = "", holder: str = "", new: bool = False) -> Slot:
+        """The free slot that has least to do: the holder's own, then one at that commit."""
+        if new or not self._free:
+            used = {slot.home.name for slot in self.slots}
+            number = next(str(n) for n in range(1, len(used) + 2) if str(n) not in used)
+            self.slots.append(Slot(self._project.cache / number))
+            return self.slots[-1]
+
+        def fit(slot: Slot) -> tuple[bool, bool, bool]:
+            at_commit = slot.worktree is not None and slot.worktree.head == commit
+            return bool(holder) and slot.last_holder == holder, at_commit, not slot.last_holder
+
+        slot = max(self._free, key=fit)
+        self._free.remove(slot)
+        return slot
+
+    def prepare(self, slot: Slot, commit: str, holder: str = "") -> Worktree:
+        """Check the commit out. A holder gets its unfinished files back, and they are kept from now on."""
+        worktree = slot.worktree = slot.worktree or self._add(slot, commit)
+        self.keep_work(slot)
+        worktree.reset(commit)
+        shutil.rmtree(slot.scratch, ignore_errors=True)
+        slot.scratch.mkdir(exist_ok=True)
+        slot.last_holder = holder
+        if holder:
+            if saved := self.unfinished(holder):
+                worktree.bring_back(saved)
+            write_text(slot.holder_note, holder)
+        return worktree
+
+    def give_back(self, slot: Slot) -> None:
+        self._free.append(slot)
+
+    def keep_work(self, slot: Slot) -> None:
+        """Save what the slot's holder left uncommitted."""
+        if slot.worktree is None or not slot.holder_note.exists():
+            return
+        holder = slot.last_holder = slot.holder_note.read_text(encoding="utf-8")
+        self.note_unfinished(holder, slot.worktree.save(holder, slot.worktree.loose_files()))
+        slot.holder_note.unlink()
+
+    def keep_all_work(self) -> None:
+        for slot in self.slots:
+            self.keep_work(slot)
+
+    def unfinished(self, holder: str) -> str:
+        """The ref with the files that the holder last left uncommitted, if any."""
+        note = self._note(holder)
+        ref: str = json.loads(note.read_text(encoding="utf-8")) if note.exists() else ""
+        return ref if ref and self._project.git.resolve(ref) else ""
+
+    def note_unfinished(self, holder: str, ref: str) -> None:
+        if ref:
+            write_text(self._note(holder), json.dumps(ref))
+        else:
+            self._note(holder).unlink(missing_ok=True)
+
+    def remove(self, slot: Slot) -> None:
+        self.keep_work(slot)
+        shutil.rmtree(slot.home)  # never follows a link
+        self._project.git.ok("worktree", "remove", "--force", "--force", str(slot.folder))
+        self.slots.remove(slot)
+
+    def _note(self, holder: str) -> Path:
+        return self._project.state / "unfinished" / holder
+
+    def _add(self, slot: Slot, commit: str) -> Worktree:
+        shutil.rmtree(slot.home, ignore_errors=True)
+        slot.home.mkdir(parents=True, exist_ok=True)
+        options = ("--quiet", "--detach", "--no-checkout", "--force", "--force")
+        with self._adding:
+            self._project.git("worktree", "add", *options, str(slot.folder), commit)
+        pointer = (slot.folder / ".git").read_text(encoding="utf-8").removeprefix("gitdir: ").rstrip("\n")
+        git_dir = (slot.folder / pointer).resolve()
+        write_text(slot.git_dir_note, str(git_dir))
+        return Worktree(slot.folder, git_dir)
+
+    def _reopen(self, slot: Slot) -> Worktree | None:
+        """The worktree that an earlier run left, if it is whole and still this repository's."""
+        if not slot.git_dir_note.exists():
+            return None
+        git_dir = Path(slot.git_dir_note.read_text(encoding="utf-8"))
+        link = git_dir / "gitdir"
+        if not (slot.folder.is_dir() and link.is_file()):
+            return None
+        if (git_dir / link.read_text(encoding="utf-8").rstrip("\n")).resolve() != slot.folder / ".git":
+            return None
+        for lock in git_dir.glob("*.lock"):
+            lock.unlink()  # one run at a time owns the pool, so nothing holds these
+        worktree = Worktree(slot.folder, git_dir)
+        worktree.head = worktree.git.resolve("HEAD")
+        return worktree if worktree.head else None
