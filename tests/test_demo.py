@@ -1,13 +1,15 @@
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 from seawall.plans.phase import read_phase
 from seawall.rehearsal.demo import create_project
-from seawall.rehearsal.demo_script import demo_script
 from seawall.rehearsal.model import ScriptedModel
+from seawall.rehearsal.replies import Failure
 from tests.repo import Repo
 
 FOLDER = ".planning/phases/01-flood-warnings"
@@ -47,7 +49,7 @@ def test_the_demo_shows_a_denial_and_a_repair_whatever_the_user_has_set(repo, ho
 
     project = Repo(Path(re.search(r"is left in (.*)\. Delete", done.stdout)[1]))
     assert [*temporary.glob("seawall-demo-*")] == [project.path]
-    assert "Ran 9 tests" in (tests := unittest_in(project.path)).stderr and tests.returncode == 0
+    assert "Ran 10 tests" in (tests := unittest_in(project.path)).stderr and tests.returncode == 0
     assert "WALLS" not in project.read("tides/table.py")
     assert project.git("status", "--porcelain") == ""
     assert set(project.git("log", "--format=%an").splitlines()) == {"Seawall demo"}
@@ -65,10 +67,21 @@ def test_live_with_no_credentials_stops_before_making_anything(repo, tmp_path):
     assert not [*tmp_path.glob("seawall-demo-*")]
 
 
-def test_live_uses_the_users_own_endpoint_and_clean_leaves_nothing(repo, tmp_path):
-    with ScriptedModel(demo_script()) as model:
+def test_live_uses_the_users_own_endpoint_and_fails_with_its_run(repo, tmp_path):
+    with ScriptedModel(lambda request: Failure(401)) as model:
         done = repo.seawall("demo", "--live", "--clean", env={**model.env, "TMPDIR": str(tmp_path)})
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "are scripted" not in done.stdout
-    assert {request.role for request in model.requests} == {"executor", "validator", "debugger"}
+    assert done.returncode in (1, 2), done.stdout + done.stderr
+    assert "are scripted" not in done.stdout and "left on record" not in done.stdout
+    assert model.requests[0].role == "executor"
+    assert not [*tmp_path.glob("seawall-demo-*")]
+
+
+def test_ctrl_c_reaches_the_run_and_clean_still_cleans(tmp_path):
+    argv = [sys.executable, "-m", "seawall", "demo", "--clean"]
+    env = {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen(argv, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as demo:
+        assert any("01-01 running" in line for line in demo.stdout)
+        demo.send_signal(signal.SIGINT)
+        assert "project is deleted" in demo.stdout.read()
+    assert demo.returncode == 130
     assert not [*tmp_path.glob("seawall-demo-*")]

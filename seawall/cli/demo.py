@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -13,8 +14,8 @@ from seawall.guard.audit import read_log
 from seawall.workspace.project import Project, find_project
 
 _SCRIPTED = """\
-The model's replies in this demo are scripted, so it needs no key and costs nothing. Any cost that it
-shows is made up. The rest is real: the orchestrator, the Claude Code CLI, its hooks, git and the tests.
+The model's replies in this demo are scripted, so it costs nothing: the key and the costs that it names
+are made up. The rest is real: the orchestrator, the Claude Code CLI, its hooks, git and the tests.
 
 The project is a small web app of tide tables, with 3 plans in 2 waves. Watch for:
   1. Plans 01-01 and 01-02 run at the same time.
@@ -74,10 +75,12 @@ def _show_evidence(project: Project) -> None:
 
 
 def _where(folder: Path) -> str:
+    # After `make demo`, Seawall is only in the checkout's own environment.
+    seawall = "seawall" if shutil.which("seawall") else f"{shlex.quote(sys.executable)} -m seawall"
     return (
         f"\nThe project is left in {folder}. Delete it when you have looked round:\n"
         f"  cd {shlex.quote(str(folder))}\n"
-        "  python3 -m tides   # the app\n"
-        "  seawall audit      # what the agents were allowed and denied\n"
-        "  seawall report     # the run as one HTML page"
+        f"  {seawall} audit   # what the agents were allowed and denied\n"
+        f"  {seawall} report  # the run as one HTML page\n"
+        "  python3 -m tides  # the app"
     )

@@ -92,7 +92,8 @@ def test_gsd_finds_nothing_left_to_tick(shelf):
     assert {name: shelf.read(name).split() for name in before} == before
 
 
-def test_after_a_real_run_gsd_finds_the_phase_complete(tmp_path):
+def test_after_a_real_run_gsd_finds_the_phase_complete(tmp_path, monkeypatch):
+    monkeypatch.setattr("seawall.rehearsal.demo_script.PAUSE", 0)
     create_project(tmp_path)
     with ScriptedModel(demo_script()) as model:
         done = Repo(tmp_path).seawall("run", "1", env=model.env)
