@@ -30,7 +30,7 @@ _PLACEHOLDER = re.compile(
 _EXPECTATION = re.compile(r"^[ \t]*+(?:Expect(?:ed|s)?\b|Should |Must |→|=> ).*", re.M)
 _EXPECTS_NOTHING = re.compile(
     r"(?i)\b(?:no|not|zero|empty|none|nothing|fails?|failing|absent|gone|removed|without|red)\b"
-    r"|(?<!exit )(?<!exits )(?<!code )(?<![\w.-])0(?![\w.]| (?:error|warning|fail))"
+    r"|(?<!exit )(?<!exits )(?<!code )(?<![\w.-])0(?![\w.]| (?:error|warning|fail))(?<!failed: 0)"
 )
 _NEVER_ENDS = re.compile(r"\b(?:npm|pnpm|yarn|bun) (?:run )?(?:dev|start|serve)(?![\w:-])|--watch(?![\w=])")
 _FENCED = re.compile(r"```(?:bash|sh|shell|zsh|console)?[ \t]*+\n((?:(?!```).)*+)```", re.S)
@@ -86,7 +86,7 @@ def _unwrapped(text: str) -> list[str]:
 
 def _automated(text: str) -> tuple[list[str], str]:
     expectations = [line.strip() for line in _EXPECTATION.findall(text)]
-    if any(map(_EXPECTS_NOTHING.search, expectations)):
+    if any(map(_EXPECTS_NOTHING.search, expectations)) and re.search(r"\b(?:grep|rg|ls)\b", text):
         return [], text  # a search that should find nothing exits 1 when all is well
     scripts = _unwrapped(_EXPECTATION.sub("", text).strip())
     if all(_is_command(script, labelled=True) for script in scripts):

@@ -15,7 +15,7 @@ _PIECE = re.compile(r"`[^`\n]*+`|(?<![^\s,])\([^()\n]*+\)|\{[^{}\n]*+\}|[^,;\n]"
 _LINES = re.compile(r"(?::|#L)\d[\d,L:-]*$")
 _EXTENSION = re.compile(r"[\w*)\]}-]?\.[A-Za-z*{][\w{},*-]{0,30}$")
 _NO_FILE = re.compile(r"(?i)(?:none|n/a|null|tbd|nothing|various|no|e\.g\.?|i\.e\.?|etc\.?|[-~.]{2,}|[-~—])$")
-_BARE_NAME = re.compile(r"[\w.@+*{},\[\]-]+")
+_BARE_NAME = re.compile(r"(?![A-Z]+-\d+$)[\w.@+*{},\[\]-]+")  # Makefile, but not the decision D-12
 
 
 def listed_paths(text: str) -> Iterator[str]:
@@ -61,7 +61,9 @@ def _has_spaces(words: list[str]) -> bool:
     """Whether the words are one path, like `docs/User Guide.md`."""
     if not words or len(words) > 6 or _NO_FILE.match(words[0]) or words[0].lower() in ("all", "any", "the"):
         return False
-    unfinished = not any(_EXTENSION.search(word) or word.endswith(("/", "*")) for word in words[:-1])
+    unfinished = not any(
+        _EXTENSION.search(word) or word.endswith(("/", "*")) or word == "and" for word in words[:-1]
+    )
     return unfinished and bool(_EXTENSION.search(words[-1]) or words[-1].endswith("/"))
 
 

@@ -34,7 +34,8 @@ def _dependencies_first(plans: dict[str, Plan]) -> list[Plan]:
         cycle = error.args[1][::-1]
         message = f"depends_on makes a cycle: {' -> '.join(cycle)}. Remove one of these dependencies."
         raise SeawallError(plans[cycle[0]].at("depends_on", message)) from None
-    found, ready = [], []  # type: ignore[var-annotated]
+    found: list[Plan] = []
+    ready: list[tuple[object, str]] = []
     while sorter.is_active():
         for one in sorter.get_ready():
             heapq.heappush(ready, order(one))

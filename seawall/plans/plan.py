@@ -134,8 +134,10 @@ def _noted_deletions(values: dict[str, Any], tasks: list[Element]) -> list[str]:
 def _references(named: dict[str, Element], brief: str) -> list[str]:
     """Outside `<context>`, a line that starts with `@` may be a decorator."""
     inside = set(_REFERENCE.findall(named["context"].inner)) if "context" in named else set()
-    lines = [line for line in _REFERENCE.findall(brief) if re.match(r"[^\s(]*/|[\w.-]+\.md\b", line)]
-    return lines + sorted(line for line in inside if re.fullmatch(r"[\w.-]+\s*", line))
+    lines = [
+        line for line in _REFERENCE.findall(brief) if re.match(r"[^\s(]*/(?![\w.-]+@)|[\w.-]+\.md\b", line)
+    ]
+    return lines + sorted(line for line in inside if re.fullmatch(r"(?:[A-Z]\w*|[\w-]*\.[\w.-]+)\s*", line))
 
 
 def _tasks(tags: list[Element], body: str, tdd: bool) -> tuple[Task, ...]:

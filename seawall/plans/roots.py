@@ -117,4 +117,5 @@ def _paths(pattern: re.Pattern[str], text: str) -> Iterator[str]:
 
 def _plain(path: str) -> str:
     path = re.sub(r"\\+", "/", path.replace("\\ ", " "))
+    path = re.sub(r"^(?:/mnt)?/([a-z])/", lambda drive: f"{drive[1].upper()}:/", path)
     return re.sub(r"^\$\{?HOME\}?", "~", path).rstrip("/.:")

@@ -117,16 +117,14 @@ class _Editor:
     def pipeline(self, commands: list[Command], conditional: bool) -> bool:
         stages = [self.command(command, conditional and len(commands) == 1) for command in commands]
         count = len(commands)
-        while count > 1 and _only_shows(commands[count - 1]):
+        while count > 1 and commands[count - 1].name in _VIEWERS:
             count -= 1
         if commands[0].negated and count == len(commands):
             return True
-        if count > 1 and commands[count - 1].name in _COUNTERS and count == len(commands):
+        if count > 1 and commands[count - 1].name in _COUNTERS:
             return False
         if count == len(commands):
             return stages[-1]
-        if commands[count - 1].name in _COUNTERS and count > 1:
-            return False
         for command in commands[count:]:
             if command.name == "head":
                 self.wrap(command.start, "{ ", command.end, _DRAIN)
@@ -167,10 +165,6 @@ def _is_failure(said: str, praised: bool, after: str) -> bool:
     if praised and after == "||":
         return not re.search(r"(?i)skip|expected|\bpass|\bok\b", said)
     return bool(_FAILURE.search(said)) and not _SUCCESS.search(said)
-
-
-def _only_shows(command: Command) -> bool:
-    return command.name in _VIEWERS
 
 
 def _seeks_trouble(command: Command) -> bool:
