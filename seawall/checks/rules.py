@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from seawall.errors import SeawallError
 from seawall.guard.diff import Change
 from seawall.guard.kinds import is_test_path
 from seawall.patterns.languages import is_foreign, language_of
-from seawall.settings import SETTINGS_FILE, Settings
+from seawall.plans.paths import scope_regex
+from seawall.settings import Settings
 
 # Nothing in these can be tested by itself.
 _NOT_LOGIC = re.compile(
@@ -25,7 +25,7 @@ def broken_rules(
     ]
     broken = list(_misnamed(settings["rules.file_naming"], added))
     pattern = settings["rules.commit_message"]
-    if pattern and subject is not None and not _compile(pattern, "commit_message").search(subject):
+    if pattern and subject is not None and not re.search(pattern, subject):
         broken.append(f"The commit subject `{subject}` must match `{pattern}`. Give another message.")
     if whole_plan and settings["rules.require_tests"] and not any(map(_tests_something, changes)):
         broken += [
@@ -37,16 +37,12 @@ def broken_rules(
 
 
 def _misnamed(rules: dict[str, str], paths: list[str]) -> Iterator[str]:
-    from wcmatch import glob
-
-    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.MATCHBASE
     for where, pattern in rules.items():
-        rule = _compile(pattern, "file_naming")
-        # A folder stands for everything in it, and brackets are literal, as in a plan's scope.
-        globs = [where.removeprefix("./").rstrip("/").replace("[", r"\[") + tail for tail in ("", "/**")]
-        for path in glob.globfilter(paths, globs, flags=flags):
+        scope = re.compile(scope_regex([where.removeprefix("./")]))
+        for path in paths:
             name = path.rpartition("/")[2]
-            if not (rule.fullmatch(name) or rule.fullmatch(name.partition(".")[0])):
+            applies = scope.fullmatch(path) or scope.fullmatch(name)  # *.py means in any folder
+            if applies and not any(re.fullmatch(pattern, one) for one in (name, name.partition(".")[0])):
                 yield f"{path}: the name of a new file in {where} must match `{pattern}`. Rename it."
 
 
@@ -58,13 +54,3 @@ def _tests_something(change: Change) -> bool:
     ):
         return True
     return bool(is_test_path(change.path) and language_of(change.path) and change.new.strip())
-
-
-def _compile(pattern: str, key: str) -> re.Pattern[str]:
-    try:
-        return re.compile(pattern)
-    except re.error as error:
-        raise SeawallError(
-            f"{SETTINGS_FILE}: rules.{key} holds `{pattern}`, which is not a regular expression "
-            f"({error}). Correct it."
-        ) from None

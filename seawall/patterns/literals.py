@@ -46,7 +46,7 @@ def _yaml(text: str) -> Any:
     import yaml
 
     try:
-        return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)) if text.strip() else {}
+        return yaml.safe_load(text) if text.strip() else {}
     except yaml.YAMLError:
         return None
 

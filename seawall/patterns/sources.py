@@ -16,8 +16,8 @@ from seawall.patterns.languages import is_foreign, language_of
 from seawall.workspace.git import Git
 
 # Parsing is nearly all of the cost, so these bound the time on a repository of any size.
-_TOTAL_BYTES = 1_200_000
-_TOTAL_FILES = 300
+_TOTAL_BYTES = 900_000
+_TOTAL_FILES = 240
 _LARGE, _TOO_LARGE = 40_000, 300_000
 
 _MANIFESTS = re.compile(
@@ -34,6 +34,7 @@ _LIST = ("ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_mod
 
 def list_files(root: Path) -> tuple[str, ...]:
     """The files on disk that git would not ignore, without those marked as generated or vendored."""
+    root = root.resolve()
     # Looking up attributes nearly doubles the time, so it is done only where there may be some.
     marked = any((folder / ".gitattributes").exists() for folder in (root, *root.parents))
     unmarked = [f":(exclude,attr:{mark}{value})" for mark in _MARKS for value in ("", "=true") if marked]

@@ -1,7 +1,6 @@
 import pytest
 
 from seawall.checks.rules import broken_rules
-from seawall.errors import SeawallError
 from seawall.guard.diff import Change
 
 
@@ -63,8 +62,3 @@ def test_a_deleted_or_empty_test_or_mere_data_does_not_count(change):
 def test_a_rust_file_may_carry_its_own_test():
     assert broken([Change("src/a.rs", "A", new=b"#[test]\nfn adds() {}\n")], require_tests=True) == []
     assert len(broken(added("src/a.rs"), require_tests=True)) == 1
-
-
-def test_a_rule_that_is_no_regular_expression_names_its_setting():
-    with pytest.raises(SeawallError, match=r"rules\.commit_message"):
-        broken(subject="a", commit_message="(")

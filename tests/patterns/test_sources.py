@@ -69,7 +69,7 @@ def test_a_large_project_is_sampled_without_losing_its_rare_files(repo):
     repo.write({"tests/test_m.py": "x = 1\n", "src/routes.py": "x = 1\n", "web/a.ts": "x = 1\n"})
     files = list_files(repo.path)
     taken = sample(repo.path, files)
-    assert len(taken["python"]) <= 300
+    assert len(taken["python"]) <= 240
     assert {"tests/test_m.py", "src/routes.py"} <= set(taken["python"])
     assert taken["typescript"] == ["web/a.ts"]
     assert sample(repo.path, files[::-1]) == taken
