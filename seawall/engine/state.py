@@ -41,6 +41,7 @@ class Job:
     wave: int = 0
     needs: list[str] = field(default_factory=list)
     tasks: int = 0
+    task_names: list[str] = field(default_factory=list)  # for the live view
     group: str = ""
     fingerprint: str = ""
 
