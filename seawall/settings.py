@@ -160,7 +160,7 @@ def _compile(value: str | dict[str, str], file: str, key: str) -> None:
             re.compile(pattern)
         except (re.error, OverflowError, RecursionError) as error:
             raise SeawallError(
-                f"{file}: `{key}` is not a regular expression ({error}). Put \\\\ before a literal ( [ * or +."
+                f"{file}: `{key}` is not a regular expression ({error}). Escape any literal ( [ * or +."
             ) from None
 
 

@@ -36,7 +36,7 @@ class Resolver:
             elif found is None:
                 ids = list(self.files)
                 known = " to ".join(dict.fromkeys((ids[0], ids[-1])))
-                message = f"depends_on names {entry[:80]}, which is not in this phase ({known}). Correct or remove it."
+                message = f"depends_on names {entry[:80]}, which is not in this phase ({known}). Correct it."
                 raise SeawallError(plan.at("depends_on", message))
             elif not (done := self.is_done(found)):
                 state = "can't be found" if done is None else "is not done"

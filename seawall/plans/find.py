@@ -81,7 +81,8 @@ def planning_folder(root: Path, workstream: str | None = None) -> Path:
     if name and name not in names:
         known = f"The workstreams are: {', '.join(names)}." if names else "This project has none."
         raise SeawallError(
-            f"There is no workstream {name}. {known} Check --ws, GSD_WORKSTREAM and .planning/active-workstream."
+            f"There is no workstream {name}. {known} "
+            "Check --ws, GSD_WORKSTREAM and .planning/active-workstream."
         )
     if not name and names and not _current(planning):
         if len(names) > 1:
@@ -177,10 +178,10 @@ def _range(root: Path, first: str, last: str, workstream: str | None) -> list[Pa
 
 
 def _at_path(root: Path, selector: str) -> Path:
-    for base in (Path.cwd(), root, root / ".planning", root / ".planning" / "phases"):
-        path = base / selector
-        if os.path.isdir(path) and path.resolve().is_relative_to(planning := (root / ".planning").resolve()):
-            return root / ".planning" / path.resolve().relative_to(planning)
+    planning = (root / ".planning").resolve()
+    for base in (Path.cwd(), root, planning, planning / "phases"):
+        if os.path.isdir(base / selector) and planning in (path := (base / selector).resolve()).parents:
+            return root / ".planning" / path.relative_to(planning)
     raise SeawallError(
         f"{selector} is not a phase folder in {root / '.planning'}. Give a phase's number or folder."
     )

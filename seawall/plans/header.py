@@ -63,7 +63,7 @@ def _locate(text: str) -> tuple[int, int, int, int] | None:
 def _parse(text: str, path: Path, first_line: int) -> Header:
     header = Header()
     anchors: set[str] = set()
-    blocks = {}
+    blocks: dict[str, str] = {}
     for name, offset, lines in _blocks(text):
         line = first_line + offset
         block = "\n".join(Quoter(path, line, anchors, name in SCHEDULING).lines(lines))

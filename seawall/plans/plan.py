@@ -47,11 +47,11 @@ def read_plan(plan_id: str, path: Path, text: str) -> tuple[Plan | None, list[st
     tasks = _tasks(task_tags, body, tdd) or (_whole_plan(blocks, title, brief, tdd),)
     must_haves = read_must_haves(values.get("must_haves"))
     files = (
-        *_declared(header, "files_modified", path),
+        *_declared(header, "files_modified"),
         *(file for task in tasks for file in task.files),
         *(artifact.path for artifact in must_haves.artifacts),
     )
-    deletes = (*_declared(header, "files_deleted", path), *_noted_deletions(values, task_tags))
+    deletes = (*_declared(header, "files_deleted"), *_noted_deletions(values, task_tags))
     if len(files) + len(deletes) > MAX_FILES:
         raise SeawallError(at(path, 1, f"the plan names more than {MAX_FILES:,} files. Name their folders."))
     checks = [read_verify(block.inner) for block in blocks if block.name == "verification"]
@@ -109,7 +109,7 @@ def _number(header: Header, name: str, path: Path, default: int) -> int:
     return default
 
 
-def _declared(header: Header, name: str, path: Path) -> list[str]:
+def _declared(header: Header, name: str) -> list[str]:
     value = header.values.get(name)
     if isinstance(value, str):
         return list(listed_paths(value))

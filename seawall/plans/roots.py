@@ -16,7 +16,8 @@ from seawall.plans.paths import ancestors
 MAX_ROOTS = 20
 
 _START = r"(?:/|~/|\$\{?HOME\}?/|[A-Za-z]:[/\\])"
-_PATH = rf"""(?:"({_START}[^"\n]{{1,400}}+)"|'({_START}[^'\n]{{1,400}}+)'|({_START}(?:\\ |[^\s"'`;&|<>,)]){{1,400}}+))"""
+_QUOTED = rf""""({_START}[^"\n]{{1,400}}+)"|'({_START}[^'\n]{{1,400}}+)'"""
+_PATH = rf"""(?:{_QUOTED}|({_START}(?:\\ |[^\s"'`;&|<>,)]){{1,400}}+))"""
 _ENTERED = re.compile(rf"(?:\b(?:cd|pushd)|\s-C|--(?:prefix|cwd|dir|directory|project))[ =]{{1,9}}{_PATH}")
 _ANYWHERE = re.compile(rf"(?<![^\s`(=@>\"']){_PATH}")
 _PLANNING = re.compile(rf"^[ \t]*+@({_START}.{{1,300}}?)[/\\]\.planning\b", re.M)
@@ -50,7 +51,7 @@ def author_roots(plans: Iterable[Plan], root: Path) -> tuple[str, ...]:
         sure.update(_plain(path) for path in _PLANNING.findall(plan.body))
 
     project = _Project(root, relative)
-    likely = set()
+    likely: set[str] = set()
     for path in declared | entered | {one for one in seen if _PERSONAL.match(one) or "/.planning/" in one}:
         if found := project.split(path, trusted=path in declared or path in entered):
             (sure if "/" in found[1] else likely).add(found[0])

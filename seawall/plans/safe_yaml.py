@@ -58,12 +58,13 @@ def _check_limits(text: str, path: Path, first_line: int) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, values_before, characters_before = opened.pop()
             sizes[anchor] = values - values_before, characters - characters_before
+        line = first_line + (event.start_mark.line if event.start_mark else 0)
         if len(opened) > MAX_DEPTH:
-            raise too_deep(path, first_line + event.start_mark.line)
+            raise too_deep(path, line)
         if values > MAX_VALUES or characters > MAX_CHARACTERS:
             limit = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
             message = f"the YAML, with its aliases expanded, passes the limit of {limit}. Shorten it."
-            raise SeawallError(at(path, first_line + event.start_mark.line, message))
+            raise SeawallError(at(path, line, message))
 
 
 def quoted(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 _NAMES = (
     "objective|execution_context|context|tasks|task|feature|verification|success_criteria|output"
@@ -48,7 +49,7 @@ def readable(text: str) -> str:
     if not ENTITY.search(text):
         return text.strip()
     edges = [0, *(edge for tag in TAG.finditer(text) for edge in tag.span()), len(text)]
-    parts = (text[start:end] for start, end in zip(edges, edges[1:], strict=False))
+    parts = (text[start:end] for start, end in pairwise(edges))
     return "".join(part.replace(part.strip(), decode(part), 1) for part in parts).strip()
 
 
@@ -65,7 +66,7 @@ def shape_of(text: str) -> str:
     """Blanks the tags that are only examples: in backticks, in a code block or commented out."""
     fences = list(_FENCE.finditer(text))
     blocks = []
-    for opener, closer in zip(fences, fences[1:], strict=False):
+    for opener, closer in pairwise(fences):
         # Only a fence that names a language surely opens a block; a closing tag shows it was left open.
         tag = TAG.search(text, opener.end(), closer.start()) if opener[1].strip() else None
         if tag and not tag["closing"]:
