@@ -1,10 +1,11 @@
 """Calling an agent: its policy, its budget, and the endings that are no fault of its work."""
 
 import asyncio
+import re
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from seawall.crew.assignment import Assignment, Ending, Tool, Usage
@@ -23,6 +24,7 @@ from seawall.guard.roles import make_policy
 from seawall.guard.secrets import redact
 from seawall.workspace.shell import Shell
 
+_DISK_FULL = re.compile("No space left|ENOSPC|disk is full|quota exceeded", re.IGNORECASE)
 _MOST_WAITS = 20
 _FIRST_WAIT, _LONGEST_WAIT = 5, 600
 
@@ -66,7 +68,7 @@ class Agent:
             scratch=self.shell.scratch,
             approved=self.job.approved,
             grants=self.job.grants if self.role == "executor" else {},
-            extra_tools=extra_tools(settings, self.role),
+            extra_tools=extra_tools(settings, self.role, project.root),
             readable=[project.root / ".planning", *extra_folders(settings, self.role, project.root)],
         )
 
@@ -111,6 +113,7 @@ class Agent:
                 brief=brief,
                 policy=self.policy,
                 shell=self.shell,
+                root=office.project.root,
                 settings=office.settings | self._own_budget(),
                 schema=RESULTS[self.role],
                 tools=tools,
@@ -128,7 +131,7 @@ class Agent:
             on_usage(ending.usage)
             span.outcome = ending.kind
         self._raise_unless_its_own(ending, halt())
-        return replace(ending, result=redacted(ending.result), detail=redact(ending.detail))
+        return ending
 
     def _system(self) -> str:
         project = self.office.project
@@ -140,10 +143,12 @@ class Agent:
         return {key: value * self.job.allowance for key in keys if (value := self.office.settings[key])}
 
     def _raise_unless_its_own(self, ending: Ending, own_halt: str) -> None:
-        office, detail = self.office, redact(ending.detail)
+        office, detail = self.office, ending.detail
         if ending.kind == "refused":
             spent = any(span.tokens for span in office.ledger.spans)
             raise SeawallError(detail, UNFINISHED if spent else BAD_INPUT)
+        if ending.kind == "crashed" and _DISK_FULL.search(detail):
+            raise SeawallError(f"The disk is full. Free some space, then run again. {detail}", UNFINISHED)
         if ending.kind == "unavailable":
             office.throttle = min(office.throttle + 1, office.settings["concurrency"] - 1)
             if (waits := self.job.spend("waits")) > _MOST_WAITS:
@@ -155,14 +160,6 @@ class Agent:
             raise Pause(questions.agent_budget(self.role, detail))
         if ending.kind == "halted" and not own_halt:
             raise Pause(questions.phase_budget(detail))
-
-
-def redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: redacted(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
 
 
 def why_no_result(role: str, ending: Ending) -> str:
