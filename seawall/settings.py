@@ -128,8 +128,7 @@ def _read(root: Path, file: str) -> Json:
         for name, value in pairs:
             if name.strip() in found and file == SETTINGS_FILE:
                 raise SeawallError(f"{file}: `{name}` is given twice. Keep one.")
-            is_word = isinstance(value, str) and re.fullmatch(r"[\w.-]+", value.strip())
-            found[name.strip()] = value.strip() if is_word and "pattern" not in name.lower() else value
+            found[name.strip()] = _unpadded(name, value)
         return found
 
     def number(text: str) -> float:
@@ -152,6 +151,15 @@ def _read(root: Path, file: str) -> Json:
     if not isinstance(values, dict):
         raise SeawallError(f'{file} must hold a JSON object, like {{"approach": "balanced"}}.')
     return values
+
+
+def _unpadded(name: str, value: Any) -> Any:
+    """Stray spaces mean nothing in a word or a command. In a regular expression they may."""
+    if not isinstance(value, str) or re.search("(?i)pattern|message", name):
+        return value
+    if "command" in name.lower():
+        return value.replace("\xa0", " ").strip()
+    return value.strip() if re.fullmatch(r"[\w.-]+", value.strip()) else value
 
 
 def _compile(value: str | dict[str, str], file: str, key: str) -> None:
@@ -203,7 +211,7 @@ def _unknown(key: str) -> str:
     schema = _schema()
     keys = [*(name for name, _ in _rules(schema)), *schema["properties"]]
     misplaced = [name for name in keys if name.rpartition(".")[2] == key.rpartition(".")[2]]
-    near = (misplaced or get_close_matches(key[:100].lower(), keys, 1))[:1]
+    near = (misplaced or get_close_matches(key[:100].lower(), keys, 1, 0.8))[:1]
     if not near:
         return f"`{key[:100]}` is not a setting. Remove it."
     group, _, name = near[0].rpartition(".")

@@ -72,6 +72,8 @@ def _parts(text: str) -> Iterator[tuple[str, str]]:
 
 def _unindented(text: str) -> str:
     """The tag's own indentation would break a heredoc or a Python one-liner."""
+    # A no-break space outside quotes was pasted from a page, and the shell would take it for a letter.
+    text = re.sub(r"(\"[^\"\n]*+\"|'[^'\n]*+')|\xa0", lambda found: found[1] or " ", text)
     first, _, rest = text.partition("\n")
     return decode(f"{first.strip()}\n{textwrap.dedent(rest)}")
 

@@ -20,7 +20,9 @@ _BARE_NAME = re.compile(r"(?![A-Z]+-\d+$)[\w.@+*{},\[\]-]+")  # Makefile, but no
 
 def listed_paths(text: str) -> Iterator[str]:
     """The paths in a `<files>` or `<read_first>` block."""
-    for line in re.sub(r"</?(?:file|path|new|old_path)\b[^<>]{0,100}>", "\n", text).split("\n"):
+    for line in re.sub(
+        r"</?(?:file|path|new|old_path)\b[^<>]{0,100}>", "\n", text.replace("\xa0", " ")
+    ).split("\n"):
         line = line.strip()
         if line.startswith("[") and line.endswith("]") and ("," in line or '"' in line):
             line = line[1:-1]

@@ -107,9 +107,9 @@ def _blocks(text: str) -> Iterator[tuple[str, int, list[str]]]:
     """Each top-level key, with its lines."""
     name, start, inline = "", 0, False
     block: list[str] = []
-    for index, raw in enumerate(textwrap.dedent(text).split("\n")):
+    for index, raw in enumerate(textwrap.dedent(text.replace("\xa0", " ")).split("\n")):
         indent = len(raw) - len(raw.lstrip())
-        line = " " * len(raw[:indent].expandtabs(2)) + raw.strip().replace(":\t", ": ").replace(":\xa0", ": ")
+        line = " " * len(raw[:indent].expandtabs(2)) + raw.strip().replace(":\t", ": ")
         found = _KEY.match(line)
         key = found[2].lower().replace("-", "_") if found else ""
         # A stray space must not turn a key that matters into part of the value above it.

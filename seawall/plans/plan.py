@@ -11,12 +11,14 @@ from seawall.plans.entries import listed_paths, paths_in
 from seawall.plans.header import Header, read_header
 from seawall.plans.model import Plan, Task, Verify, at
 from seawall.plans.must_haves import read_must_haves
+from seawall.plans.paths import is_glob
 from seawall.plans.safe_yaml import NOTHING, as_list, as_text, as_words
 from seawall.plans.tags import Element, blank, decode, elements, readable, shape_of, task_elements
 from seawall.plans.tasks import read_task
 
 MAX_TASKS = 1_000
 MAX_FILES = 10_000
+MAX_GLOBS = 200  # each is compared with the entries near it
 
 _REFERENCE = re.compile(r"^[ \t]*+(?:[-*] )?@(\S.*)", re.M)
 
@@ -54,6 +56,8 @@ def read_plan(plan_id: str, path: Path, text: str) -> tuple[Plan | None, list[st
     deletes = (*_declared(header, "files_deleted"), *_noted_deletions(values, task_tags))
     if len(files) + len(deletes) > MAX_FILES:
         raise SeawallError(at(path, 1, f"the plan names more than {MAX_FILES:,} files. Name their folders."))
+    if sum(map(is_glob, {*files, *deletes})) > MAX_GLOBS:
+        raise SeawallError(at(path, 1, f"the plan has more than {MAX_GLOBS} globs. Name their folders."))
     checks = [read_verify(block.inner) for block in blocks if block.name == "verification"]
     plan = Plan(
         id=plan_id,

@@ -15,7 +15,7 @@ MAX_VALUES = 100_000
 MAX_CHARACTERS = 10_000_000
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNPRINTABLE = re.compile("[\x7f-\xa0\u2028\u2029\ufeff\ufffe\uffff]")
 NOTHING = ("", "~", "null", "none", "n/a")
 
 

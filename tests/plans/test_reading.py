@@ -31,6 +31,7 @@ def test_every_real_plan_is_read_as_expected(real_plans):
     "text",
     [
         f"{HEAD}---\n{BODY}".replace("\n", "\r\n"),
+        f"{HEAD}---\n{BODY}".replace(" ", "\xa0"),
         f"\ufeff{HEAD}---\n{BODY}",
         f"{HEAD}---\n{BODY}".replace("\n", "  \n"),
         f"# A heading\n\n{HEAD}---\n{BODY}",

@@ -67,6 +67,7 @@ def test_the_exit_code_tells_the_truth(tmp_path, command, passes, proves):
         ('<automated>make && grep "&lt;" a</automated>', ('make && grep "&lt;" a',)),
         ("<automated>make\n  Expected: 0 errors</automated>", ("make",)),
         ("\n  npm test\n  go vet ./...\n", ("npm test\ngo vet ./...",)),
+        ("grep\xa0'a\xa0b' c", ("grep 'a\xa0b' c",)),
         ("```bash\npytest -q\n```", ("pytest -q",)),
         ("- `cargo test`\n- `cargo doc`", ("cargo test", "cargo doc")),
     ],
