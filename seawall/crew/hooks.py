@@ -59,10 +59,12 @@ class Hooks:
     async def _before(self, event: Json) -> Json:
         tool, tool_input = event["tool_name"], event["tool_input"]
         self._watch.tool_started(event["tool_use_id"])
-        self._assignment.on_action(_describe(tool, tool_input, event["cwd"]))
+        self._assignment.on_action(action := _describe(tool, tool_input, event["cwd"]))
         answer: Json = {"hookEventName": "PreToolUse", "permissionDecision": "allow"}
         if reason := await self._objection(tool, tool_input, event["cwd"]):
             answer |= {"permissionDecision": "deny", "permissionDecisionReason": redact(reason)}
+            if tool != "StructuredOutput":  # a result that is sent back broke no boundary
+                self._assignment.on_action(f"denied: {action}")
         else:
             self._allowed[event["tool_use_id"]] = tool_input
             if tool == "Bash":

@@ -1,6 +1,10 @@
 """A run as others see it: what every view shows. Cheap to import, and it changes nothing."""
 
-from dataclasses import dataclass
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from seawall import errors
 from seawall.engine.live import live_run
@@ -8,6 +12,7 @@ from seawall.engine.state import Job, Question, Run, RunState, Span
 from seawall.engine.store import Store
 from seawall.workspace.project import Project
 
+IDLE_SECONDS = 60  # a longer time with no agent and no check is a pause, and is not counted
 _EXIT_CODES = {"done": errors.DONE, "waiting": errors.WAITING, "interrupted": errors.INTERRUPTED}
 _WORDS = {
     "running": "is running",
@@ -26,6 +31,7 @@ class Snapshot:
     questions: list[Question]  # the open ones
     spans: list[Span]
     live: bool
+    now: float = field(default_factory=time.time)
 
     @property
     def state(self) -> RunState:
@@ -54,9 +60,53 @@ class Snapshot:
         asked = f", {len(self.questions)} to answer" if self.questions else ""
         if self.run.goal:
             return f"Planning phase {self.run.number} {_WORDS[self.state]}: ${self.cost_usd:.2f}{asked}"
+        if self.live and not self.jobs:
+            return f"Phase {self.run.number} is starting"
         landed = sum(job.state == "landed" for job in self.plans)
         counts = f"{landed} of {len(self.plans)} plans landed, ${self.cost_usd:.2f}{asked}"
         return f"Phase {self.run.number} {_WORDS[self.state]}: {counts}"
+
+    @cached_property
+    def spans_of(self) -> defaultdict[str, list[Span]]:
+        """By job. Those under "" are checks of the branch as a whole."""
+        found = defaultdict(list)
+        for span in self.spans:
+            for id in jobs_of(span):
+                found[id].append(span)
+        return found
+
+    def cost_of(self, job: Job) -> float:
+        return sum(span.usd for span in self.spans_of[job.id])
+
+    def end_of(self, span: Span) -> float:
+        """A span that a crash left open has no known length."""
+        return max(span.ended or (self.now if self.live else 0), span.started)
+
+    def stretches(self, spans: Iterable[Span]) -> list[tuple[float, float]]:
+        """When work was going on, less the waits for a person, the API or a restart."""
+        found: list[tuple[float, float]] = []
+        for start, end in sorted((span.started, self.end_of(span)) for span in spans):
+            if found and start - found[-1][1] <= IDLE_SECONDS:
+                found[-1] = (found[-1][0], max(found[-1][1], end))
+            else:
+                found.append((start, end))
+        return found
+
+    def seconds(self, spans: Iterable[Span]) -> float:
+        return sum(end - start for start, end in self.stretches(spans))
+
+
+def jobs_of(span: Span) -> list[str]:
+    """A check of a batch belongs to every plan in it."""
+    return span.plan.split(", ")
+
+
+def cost_by_role(spans: Iterable[Span]) -> dict[str, float]:
+    """The dearest first."""
+    costs: defaultdict[str, float] = defaultdict(float)
+    for span in spans:
+        costs[span.role] += span.usd
+    return {role: usd for role, usd in Counter(costs).most_common() if usd}
 
 
 def snapshot_of(store: Store, run: Run, live: bool) -> Snapshot:
@@ -66,25 +116,26 @@ def snapshot_of(store: Store, run: Run, live: bool) -> Snapshot:
 
 def find_run(store: Store, phase: str | None = None) -> Run | None:
     """The most recent run; of that phase, if one is named."""
-    if phase is None:
-        return next(iter(store.runs()), None)
-    wanted = phase.rstrip("/").rpartition("/")[2].lower().lstrip("0")
-    named = (
-        run
-        for run in store.runs()
-        if wanted in (run.number.lower().lstrip("0"), run.name.lower().lstrip("0"))
-    )
-    return next(named, None)
+    return next((run for run in store.runs() if phase is None or _is_named(run, phase)), None)
 
 
 def take_snapshot(project: Project, phase: str | None = None) -> Snapshot | None:
-    if not Store.exists(project.state):
+    # Asked first, so that a run that ends meanwhile is not "interrupted".
+    announced = live_run(project)
+    doing, _, active = (announced or {}).get("doing", "").partition("phase ")
+    store = Store(project.state) if Store.exists(project.state) else None
+    run = find_run(store, phase or active or None) if store else None
+    # A run is live from the moment that it takes the lock, which is before it has stored anything.
+    if active and not phase and (not run or (run.goal and not doing)):
+        return Snapshot(Run("", number=active.partition("-")[0]), {}, [], [], live=True)
+    if not (store and run):
         return None
-    live = (
-        live_run(project) is not None
-    )  # asked first, so that a run that ends meanwhile is not "interrupted"
-    store = Store(project.state)
-    run = find_run(store, phase)
-    return (
-        snapshot_of(store, run, live and run == find_run(store) and run.state == "running") if run else None
-    )
+    live = _is_named(run, active) if active else announced == {} and run.state == "running"
+    return snapshot_of(store, run, live)
+
+
+def _is_named(run: Run, phase: str) -> bool:
+    def plain(name: str) -> str:
+        return name.rstrip("/").rpartition("/")[2].strip().lower().lstrip("0")
+
+    return plain(phase) in (plain(name) for name in (run.number, run.name, run.folder) if name)

@@ -1,93 +1,153 @@
 """Where a run stands, in a few lines: what was delivered and proven, what it cost, and what to do next."""
 
+import shlex
 from collections.abc import Iterator
 from textwrap import indent
 
-from seawall.cli.views.schedule import count
-from seawall.engine.snapshot import Snapshot
-from seawall.engine.state import Job, Question
+from seawall.cli.views.words import count, duration, first_line, money, spending, state_word
+from seawall.engine.snapshot import Snapshot, cost_by_role
+from seawall.engine.state import INTEGRATION, Job, Question
+
+_MOST_NAMED = 8  # in one sentence; `seawall report` has them all
 
 
 def closing_report(seen: Snapshot) -> str:
-    blocks = ["\n".join(_standing(seen)), *map(question_text, seen.questions), _next_step(seen)]
-    return "\n\n".join(block for block in blocks if block)
+    if seen.run.goal or not seen.jobs:
+        blocks = [f"{seen.headline}\n{seen.run.message}".strip()]
+    else:
+        blocks = ["\n".join([seen.headline, *_plans(seen)]), "\n".join(_account(seen)), *_diagnostics(seen)]
+    return "\n\n".join(filter(None, [*blocks, *map(question_text, seen.questions), next_step(seen)]))
 
 
 def question_text(question: Question) -> str:
     about = f" about {question.plan}" if question.plan else ""
-    options = [
-        f"  seawall answer {question.name} {word:<9} {what}" for word, what in question.options.items()
-    ]
+    commands = {answer_command(question, word): what for word, what in question.options.items()}
+    width = max(map(len, commands), default=0)
+    options = [f"  {command:<{width}}  {what}" for command, what in commands.items()]
     return "\n".join([f"Question {question.name}{about}", indent(question.text.strip(), "  "), "", *options])
 
 
-def state_word(job: Job) -> str:
-    return "delivered" if job.state == "landed" and job.delivered else job.state
+def answer_command(question: Question, choice: str) -> str:
+    return f"seawall answer {question.name} {shlex.quote(choice)}"
 
 
-def _standing(seen: Snapshot) -> Iterator[str]:
-    run = seen.run
-    yield seen.headline
-    if run.goal:
-        yield from filter(None, [run.message])
-        return
-    shown = [job for job in seen.jobs.values() if job.is_plan or job.state != "landed"]
-    width = max((len(job.id) for job in shown), default=0)
-    for job in shown:
-        yield f"  {job.id:<{width}}  {state_word(job):<10}  {_detail(seen, job)[:110]}"
-    if run.undelivered and not seen.live:
-        yield f"Not delivered: the work waits on {run.branch}. {run.message}".strip()
-    elif run.message:
-        yield run.message
-    yield from (f"Gap: {gap}" for gap in run.gaps)
-    if run.landings:
-        yield from _proof(seen)
-    yield f"Cost: ${seen.cost_usd:.2f} of ${seen.budget_usd:.2f}, at list prices"
-
-
-def _detail(seen: Snapshot, job: Job) -> str:
+def hold_up(seen: Snapshot, job: Job) -> str:
+    """Why the job is going no further, if it is not."""
     if job.id in seen.run.left_out:
         return "left out by --wave or --gaps-only"
     if job.state in ("blocked", "failed", "waiting"):
-        return job.reason.partition("\n")[0]
-    if job.state == "pending" and not seen.live and seen.state != "interrupted":
+        return first_line(job.reason)
+    if job.state == "pending" and seen.state not in ("running", "interrupted"):
         unmet = [id for id in job.needs if id in seen.jobs and seen.jobs[id].state != "landed"]
-        return f"not started: it needs {', '.join(unmet)}" if unmet else job.title
-    return job.title
+        return f"not started: it needs {_some(unmet)}" if unmet else ""
+    return ""
 
 
-def _proof(seen: Snapshot) -> Iterator[str]:
-    landed = [job for job in seen.plans if seen.run.landings_of(job.id)]
-    proofs = [proves for job in landed for proves in job.work.proofs.values()]
-    checks = [f"{name} {words}" for name, words in seen.run.standings.items()]
-    proven = [check for check in checks if " passed" in check]
-    unproven = [check for check in checks if check not in proven]
-    if any(proofs):
-        proven.append(f"{count(sum(proofs), 'verify command')} passed")
-    if bare := [job.id for job in landed if not any(job.work.proofs.values())]:
-        unproven.append(f"only agents judged the tasks of {', '.join(bare)}")
-    unproven += [f"a verify command of {job.id} was disputed" for job in landed if job.work.disputes]
-    unproven += [f"flaky: {name}" for name in seen.run.flaky]
-    yield from (
-        f"{title}: {'; '.join(items)}"
-        for title, items in (("Proven", proven), ("Not proven", unproven))
-        if items
-    )
-
-
-def _next_step(seen: Snapshot) -> str:
+def findings(seen: Snapshot) -> dict[str, list[str]]:
+    """What was delivered and proven, and what was not, under a title each."""
     run = seen.run
-    again = "seawall plan" if run.goal else f"seawall run {run.number}"
+    held = run.undelivered and not seen.live
+    titled = {
+        "Delivered": _delivered(seen),
+        "Not delivered": [f"the work waits on {run.branch}. {run.message}".strip()] if held else [],
+        "Note": [run.message] if run.message and not held else [],
+        "Gap": run.gaps,
+        "Proven": list(_proven(seen)),
+        "Not proven": list(_unproven(seen)),
+    }
+    return {title: items for title, items in titled.items() if items}
+
+
+def next_step(seen: Snapshot) -> str:
+    run = seen.run
+    workstream = f" --ws {shlex.quote(run.flags['ws'])}" if run.flags.get("ws") else ""
+    again = "seawall plan" if run.goal else f"seawall run {run.number}{workstream}"
     if seen.questions:
+        first = seen.questions[0]
+        if first.kind == "review":
+            return "Next: `seawall review`."
         then = "" if seen.live or run.goal else f", then `{again}`"
-        return f"Next: answer {seen.questions[0].name} (add --note TEXT to say more){then}."
+        return f"Next: answer {first.name} (add --note TEXT to say more){then}."
     if seen.live:
-        return ""
+        return "Next: `seawall status --watch` follows it."
     if seen.state == "done":
         step = f"`{again}` for the other plans" if run.left_out else "try it, then `seawall run` for more"
         return "" if run.goal else f"Next: {step}."
-    failed = any(job.state == "failed" for job in seen.jobs.values()) and seen.state in (
-        "unfinished",
-        "gaps_found",
-    )
-    return f"Next: `{again}{' --retry' if failed and not run.undelivered else ''}`."
+    # A failed job that still has a question has been answered, and needs no --retry.
+    failed = any(job.state == "failed" and not job.question for job in seen.jobs.values())
+    retry = failed and seen.state in ("unfinished", "gaps_found") and not run.undelivered
+    return f"Next: `{again}{' --retry' if retry else ''}`."
+
+
+def _plans(seen: Snapshot) -> Iterator[str]:
+    shown = [*seen.plans, *(job for job in seen.jobs.values() if not job.is_plan and job.state != "landed")]
+    width = max((len(job.id) for job in shown), default=0)
+    for job in shown:
+        cost = money(usd) if (usd := seen.cost_of(job)) else ""
+        detail = first_line(hold_up(seen, job) or job.title, 100)
+        yield f"  {job.id:<{width}}  {state_word(job):<10} {cost:>6}  {detail}".rstrip()
+
+
+def _account(seen: Snapshot) -> Iterator[str]:
+    for title, items in findings(seen).items():
+        yield from (f"{title}: {item}" for item in (items if title == "Gap" else ["; ".join(items)]))
+    roles = ", ".join(f"{role} {money(usd)}" for role, usd in cost_by_role(seen.spans).items())
+    detail = f" ({roles}), in {duration(seen.seconds(seen.spans))}" if roles else ""
+    yield f"Cost: {spending(seen)}, at list prices{detail}"
+
+
+def _diagnostics(seen: Snapshot) -> Iterator[str]:
+    """The whole story of each failure that no open question tells."""
+    asked = {question.id for question in seen.questions}
+    for job in seen.jobs.values():
+        if job.state == "failed" and job.question not in asked and first_line(job.reason, 100) != job.reason:
+            yield f"Why {job.id} failed\n{indent(job.reason.strip(), '  ')}"
+
+
+def _delivered(seen: Snapshot) -> list[str]:
+    plans = {job.id for job in seen.plans}
+    landings = [one for one in seen.run.landings if one["delivered"] and one["plan"] in plans]
+    if not landings:
+        return [] if seen.live or seen.run.undelivered else ["nothing"]
+    commits = count(sum(len(landing["commits"]) for landing in landings), "commit")
+    files = count(len({path for landing in landings for path in landing["files"]}), "file")
+    return [f"{commits} changing {files}, to {seen.run.target or 'your detached HEAD'}"]
+
+
+def _landed(seen: Snapshot) -> list[Job]:
+    ids = {landing["plan"] for landing in seen.run.landings}
+    return [job for job in seen.plans if job.id in ids]
+
+
+def _checks(seen: Snapshot, passed: bool) -> list[str]:
+    standings = seen.run.standings.items() if seen.run.landings else ()
+    return [f"{name} {words}" for name, words in standings if words.startswith("passed") == passed]
+
+
+def _proven(seen: Snapshot) -> Iterator[str]:
+    yield from _checks(seen, passed=True)
+    if proofs := sum(proves for job in _landed(seen) for proves in job.work.proofs.values()):
+        yield f"{count(proofs, 'verify command')} passed"
+
+
+def _unproven(seen: Snapshot) -> Iterator[str]:
+    landed, review = _landed(seen), seen.jobs.get(INTEGRATION)
+    yield from _checks(seen, passed=False)
+    if bare := [job.id for job in landed if not any(job.work.proofs.values())]:
+        yield f"only agents judged the tasks of {_some(bare)}"
+    if idle := [job.id for job in landed if job.id not in bare and not all(job.work.proofs.values())]:
+        yield f"a verify command of {_some(idle)} could not have failed"
+    if disputed := [job.id for job in landed if job.work.disputes]:
+        yield f"a verify command of {_some(disputed)} was disputed"
+    if seen.run.flaky:
+        yield f"flaky: {_some(seen.run.flaky)}"
+    if review and review.state == "failed" and not review.verdict:
+        yield "the phase was not reviewed as a whole"
+    judged = [review] if review and review.verdict else landed
+    if by_eye := [first_line(item, 120) for job in judged for item in job.verdict.get("needs_person", ())]:
+        yield f"only a person can confirm: {_some(by_eye)}"
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

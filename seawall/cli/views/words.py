@@ -1,0 +1,45 @@
+"""Wording that every view shares. Cheap to import."""
+
+from seawall.engine.snapshot import Snapshot
+from seawall.engine.state import Job
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}h{minutes:02}m" if hours else f"{minutes}m{seconds:02}s" if minutes else f"{seconds}s"
+
+
+def money(usd: float) -> str:
+    return f"${usd:.2f}"
+
+
+def spending(seen: Snapshot) -> str:
+    return money(seen.cost_usd) + (f" of {money(seen.budget_usd)}" if seen.budget_usd else "")
+
+
+def first_line(text: str, width: int = 300) -> str:
+    line = " ".join(text.strip().partition("\n")[0].split())
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def phase_title(seen: Snapshot) -> str:
+    run = seen.run
+    if run.goal:
+        return f"Planning phase {run.number}"
+    slug = run.folder.rpartition("/")[2].partition("-")[2]
+    return f"Phase {run.number}: {slug.replace('-', ' ')}".removesuffix(": ")
+
+
+def state_word(job: Job) -> str:
+    return "delivered" if job.state == "landed" and job.delivered else job.state
+
+
+def no_run(phase: str | None) -> str:
+    if phase:
+        return f"Phase {phase} has not run here. Start it with `seawall run {phase}`."
+    return "Nothing has run here yet. Start with `seawall run PHASE`."
