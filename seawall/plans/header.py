@@ -100,7 +100,7 @@ def _in_place(blocks: dict[str, str], lines: dict[str, int]) -> str:
 
 def _salvage(block: str) -> list[str]:
     lines = (line.strip().removeprefix("- ") for line in block.split("\n"))
-    return [line.strip('"') for line in lines if line and not line.endswith(":")]
+    return [line.replace('"', "") for line in lines if line and not line.endswith(":")]
 
 
 def _blocks(text: str) -> Iterator[tuple[str, int, list[str]]]:

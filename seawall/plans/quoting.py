@@ -43,7 +43,11 @@ class Quoter:
                 index += 1
                 continue
             column = len(lead) if name else lead.rfind("-") if "-" in lead else len(lead) - 1
-            end = _value_end(lines, index + 1, column)
+            is_entry = self.strict and "-" in lead and not name
+            end = _value_end(lines, index + 1, column, is_entry)
+            # An entry that is indented too far is still an entry, where YAML would join it to this one.
+            if is_entry and end < len(lines) and lines[end].startswith(" " * (column + 1)):
+                lines[end] = " " * column + lines[end].lstrip()
             if _BLOCK_SCALAR.fullmatch(value):
                 yield from lines[index:end]
             else:
@@ -111,10 +115,12 @@ def _as_typed(inner: str) -> str:
     return quoted(re.sub(r'\\(["\\])', r"\1", inner))
 
 
-def _value_end(lines: list[str], index: int, column: int) -> int:
+def _value_end(lines: list[str], index: int, column: int, is_entry: bool) -> int:
     """A value goes on over the lines that are indented further, and a closing bracket."""
     while index < len(lines):
         text = lines[index].lstrip()
+        if is_entry and text.startswith("- "):
+            break
         if text and len(lines[index]) - len(text) <= column and text[0] not in "]}":
             break
         index += 1

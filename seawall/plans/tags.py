@@ -16,6 +16,7 @@ _ATTRIBUTES = rf"(?P<attributes>(?:\s{{1,40}}+(?:{_ATTRIBUTE}|[\w-]{{1,40}}+)){{
 TAG = re.compile(rf"<(?P<closing>/?)(?P<name>{_NAMES}){_ATTRIBUTES}>")
 _FENCE = re.compile(r"^[ \t]*+```++(.*)", re.M)
 _MENTION = re.compile(r"(?<=[\s(])`</?[a-z][^`\n]{0,200}+`|<!--\s{0,40}+<task\b(?:[^-]|-(?!->)){0,20000}+")
+_FIRST_FIELD = re.compile(r"\s{0,80}+<(?:name|title|files|action)>")
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'", "#39": "'", "#x27": "'", "#34": '"'}
 ENTITY = re.compile(f"&({'|'.join(_ENTITIES)});")
 _ESCAPED_SHELL = re.compile(r"&amp;(?:&amp;|[12])|2&gt;|\w &[lg]t; [\w/\"$]")
@@ -31,7 +32,7 @@ class Element:
     shape: str  # `inner`, with its example tags blanked out
 
     def children(self) -> list["Element"]:
-        return elements(self.inner, self.shape)
+        return elements(self.inner, self.shape, anywhere=True)
 
 
 def decode(text: str) -> str:
@@ -67,9 +68,8 @@ def shape_of(text: str) -> str:
     fences = list(_FENCE.finditer(text))
     blocks = []
     for opener, closer in pairwise(fences):
-        # Only a fence that names a language surely opens a block; a closing tag shows it was left open.
-        tag = TAG.search(text, opener.end(), closer.start()) if opener[1].strip() else None
-        if tag and not tag["closing"]:
+        # Only a fence that names a language surely opens a block.
+        if opener[1].strip() and _closes_only_its_own(text[opener.end() : closer.start()]):
             blocks.append((opener.end(), closer.start()))
     shape = blank(text, blocks)
     if "<task" not in shape:
@@ -79,12 +79,24 @@ def shape_of(text: str) -> str:
     )
 
 
+def _closes_only_its_own(block: str) -> bool:
+    """A block that closes a tag from outside it has lost its closing fence, and runs over real tags."""
+    opened = set()
+    for tag in TAG.finditer(block):
+        if tag["closing"] and tag["name"] not in opened:
+            return False
+        opened.add(tag["name"])
+    return True
+
+
 def _opens(mention: str) -> bool:
     return not mention.startswith("`</") or TAG.fullmatch(mention[1:-1]) is not None
 
 
 def _stands_alone(shape: str, tag: re.Match[str]) -> bool:
     """A tag starts a line or follows another tag. In the middle of a sentence it is a mention."""
+    if tag["name"] == "task" and _FIRST_FIELD.match(shape, tag.end()):
+        return True
     return shape[max(0, tag.start() - 200) : tag.start()].rstrip(" \t\xa0")[-1:] in ("", "\n", ">")
 
 
@@ -95,9 +107,9 @@ def _element(text: str, shape: str, tag: re.Match[str], inner_end: int, end: int
     return Element(tag["name"], attributes, tag.start(), end, text[inside], shape[inside])
 
 
-def elements(text: str, shape: str) -> list[Element]:
+def elements(text: str, shape: str, anywhere: bool = False) -> list[Element]:
     """The outermost elements. One that is never closed ends where the next begins."""
-    tags = [tag for tag in TAG.finditer(shape) if tag["closing"] or _stands_alone(shape, tag)]
+    tags = [tag for tag in TAG.finditer(shape) if anywhere or tag["closing"] or _stands_alone(shape, tag)]
     closers: dict[str, list[re.Match[str]]] = {}
     for tag in reversed(tags):
         if tag["closing"]:

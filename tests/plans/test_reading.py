@@ -134,6 +134,22 @@ def test_a_task_that_was_never_closed_ends_at_the_next(plan):
     assert [task.name for task in plan("", f"<task>\n<name>Open</name>\n{BODY}").tasks] == ["Open", "Brew"]
 
 
+@pytest.mark.parametrize(
+    "first",
+    [
+        "### One <task>\n<name>Boil</name> and then <verify>make</verify></task>",
+        '<task><name>Boil</name><action>\n```ts\n"<name>"\n</action><verify>make</verify></task>',
+    ],
+)
+def test_loose_markup_hides_no_task(plan, first):
+    tasks = plan("", f"{first}\n{BODY}```\n").tasks
+    assert [(task.name, task.verify.commands) for task in tasks] == [("Boil", ("make",)), ("Brew", ("make",))]
+
+
+def test_an_entry_indented_too_far_is_still_an_entry(plan):
+    assert plan("files_modified:\n  - a.py\n    - b.py\n  - c.py").files == ("a.py", "b.py", "c.py")
+
+
 def test_kinds_of_task_and_checkpoint(plan):
     tasks = plan(
         "autonomous: true",
