@@ -1,6 +1,9 @@
 """Runs one unattended agent to its end. The SDK is slow to import, so that is left until it is needed."""
 
+import asyncio
 import contextlib
+import functools
+import gc
 import importlib
 from dataclasses import replace
 
@@ -12,9 +15,16 @@ from seawall.errors import SeawallError
 __all__ = ["forget", "preload", "run_agent"]
 
 
+@functools.cache
 def preload() -> None:
     """Import the SDK. Call it early, in a thread, and the first agent won't wait for it."""
-    importlib.import_module("seawall.crew.conversation")
+    # It makes a great many objects that live for ever. Collecting among them slows the import and the exit.
+    gc.disable()
+    try:
+        importlib.import_module("seawall.crew.conversation")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 async def run_agent(assignment: Assignment) -> Ending:
@@ -28,6 +38,7 @@ async def run_agent(assignment: Assignment) -> Ending:
 
 
 async def _attempt(assignment: Assignment) -> Watch:
+    await asyncio.to_thread(preload)
     from seawall.crew.conversation import converse
 
     watch = Watch(assignment)
