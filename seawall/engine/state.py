@@ -125,10 +125,12 @@ class Run:
 
     gaps: list[str] = field(default_factory=list)
     reviewed: bool = False  # the integration review has seen the tip
-    decisions: dict[str, list[str]] = field(default_factory=dict)  # changeset -> choice, note
+    decisions: dict[str, list[str]] = field(default_factory=dict)  # plan -> choice, note, edition
     finalising: bool = False
+    stop_after_review: bool = False  # rejected plans wait for the user's word
     released: str = ""  # under review, the commit that the user has approved
     to_commit: dict[str, list[str]] = field(default_factory=dict)  # message -> records that were clean
+    written: dict[str, str] = field(default_factory=dict)  # each of those -> a digest of its new text
     verified: bool = False
 
     goal: str = ""
