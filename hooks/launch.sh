@@ -33,7 +33,8 @@ case $script in
 pre_tool_use) scope_is_set || exists "$state/live.json" ;;
 post_tool_use) scope_is_set ;;
 status_line) exists "$state/live.json" ;;
-wake) exists "$state"/conversations/*.json ;;
+stop) exists "$state"/conversations/${CLAUDE_CODE_SESSION_ID:-*}.json ;;
+session_start) exists "$state"/conversations/*.json ;;
 esac || exit 0
 
 init_answers() {

@@ -19,7 +19,7 @@ CHECKPOINT = '<task type="checkpoint:human-verify"><how-to-verify>Read hello.txt
 class Conversation:
     def __init__(self, repo, session, window="1"):
         self.repo, self.session = repo, session
-        self.env = {"CLAUDE_CODE_SESSION_ATTENDED": "1", "CLAUDE_PID": window}
+        self.env = {"CLAUDE_CODE_SESSION_ATTENDED": "1", "CLAUDE_CODE_SESSION_ID": session, "CLAUDE_PID": window}
 
     def type(self, name, args=""):
         event = {"command_name": name, "command_args": args, "command_source": "projectSettings"}
@@ -27,7 +27,7 @@ class Conversation:
         return json.loads(run_hook(self.repo, command, event | {"session_id": self.session}, **self.env)[1])
 
     def rest(self, **event):
-        command = commands_for(self.repo, "Stop")[0]
+        command = commands_for(self.repo, "SessionStart" if event else "Stop")[0]
         return start_hook(self.repo, command, event | {"session_id": self.session}, **self.env)
 
     def news(self, **event):

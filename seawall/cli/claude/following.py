@@ -47,7 +47,7 @@ def read_follower(path: Path) -> Follower | None:
 
 def dismiss_all(project: Project) -> None:
     """A new run is no business of those who followed the last one."""
-    for path in project.state.glob("conversations/*.json"):
+    for path in project.state.glob("conversations/*"):
         path.unlink(missing_ok=True)
 
 

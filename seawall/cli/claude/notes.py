@@ -46,8 +46,8 @@ def asking(root: Path, questions: str, live: bool) -> str:
         "them, however plain it seems, and if they put it off, leave it open. When they have chosen, run:\n\n"
         f"    {spelling()} answer ID OPTION --resume\n\n"
         "If they gave a reason or instructions, add `--note 'their words'`, quoted for the shell. "
-        f"Run it in {root}, outside any sandbox, as the run must outlive the call. Then end your turn: "
-        "you will be woken when there is more news."
+        f"Run it in {root}. If your shell is sandboxed, the run would end with the call, so give the user "
+        "the command for their terminal instead. Then end your turn: you will be woken when there is news."
     )
 
 
