@@ -1,13 +1,19 @@
 """`seawall answer`."""
 
+import shlex
+import time
+
 import click
 
 from seawall.cli.driving import detach, resume_words
 from seawall.cli.output import say
-from seawall.engine.answering import give_answer
+from seawall.engine.answering import give_answer, project_of, unsettled
 from seawall.engine.live import live_run
+from seawall.engine.state import Run
 from seawall.errors import DONE
-from seawall.workspace.project import find_project
+from seawall.workspace.project import Project, find_project
+
+_PATIENCE = 15  # seconds
 
 
 @click.command()
@@ -25,12 +31,31 @@ def command(question: str, choice: str, note: str, resume: bool) -> int:
     """
     project = find_project()
     run, said = give_answer(project, question, choice, note)
-    goes_on = not run.goal or choice.lower() in ("reject", "raise")
-    if live_run(project) is not None:
-        say(said or "Answered. The run picks it up.")
-    elif resume and goes_on:
+    again = shlex.join(
+        ["seawall", *(["plan"] if run.goal else ["run", run.number, *run.flags.get("words", ())])]
+    )
+    if said:
+        say(said)
+    elif _is_picked_up(project, run):
+        say("Answered. The run has picked it up.")
+    elif live_run(project) is not None:
+        say(f"Answered. A run is busy here. If it ends without acting on this, go on with `{again}`.")
+    elif resume:
         say("Answered.")
-        return detach(project, resume_words(run))
+        return detach(project_of(run), resume_words(run))
     else:
-        say(said or f"Answered. Go on with `seawall run {run.number}`.")
+        say(f"Answered. Go on with `{again}`.")
     return DONE
+
+
+def _is_picked_up(project: Project, run: Run) -> bool:
+    """A run often ends just after it asks, and then it is too late for the answer. So see which happens."""
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        live = live_run(project) is not None
+        waiting = any(one.run == run.id and one.choice for one in unsettled(project).values())
+        if not (run.goal or waiting):
+            return True
+        if not live or time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)

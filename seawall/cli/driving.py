@@ -1,19 +1,14 @@
 """What the verbs that start work share: going on in the foreground or in the background."""
 
-import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
-import click
-
-from seawall.cli.output import complain, say
+from seawall.cli.output import say
 from seawall.cli.views.closing import closing_report
 from seawall.engine.live import live_run
 from seawall.engine.snapshot import Snapshot
-from seawall.engine.state import Question, Run
+from seawall.engine.state import Run
 from seawall.errors import DONE, SeawallError
 from seawall.workspace import process
 from seawall.workspace.project import Project
@@ -52,40 +47,8 @@ def until_settled(project: Project, work: Callable[[], Snapshot | None]) -> int:
         say(f"\n{closing_report(seen)}")
         if seen.state == "interrupted" or not at_terminal():
             return seen.exit_code
-        answered = [_prompt(project, seen, question) for question in seen.questions]
-        if not any(answered):
+        from seawall.cli.prompts import put_questions
+
+        if not put_questions(project, seen):
             return seen.exit_code
     return DONE
-
-
-def open_editor(files: Sequence[Path]) -> None:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    # The one child that needs the terminal, so it does not go through `process`.
-    subprocess.run(["sh", "-c", f'{editor} "$@"', "sh", *files], check=False)
-
-
-def _prompt(project: Project, seen: Snapshot, question: Question) -> bool:
-    from seawall.engine.answering import give_answer
-    from seawall.engine.drafts import draft_folder
-
-    if question.kind == "review":
-        from seawall.cli.review import chain
-
-        return chain(project)
-    while True:
-        choices = click.Choice([*question.options, "later"], case_sensitive=False)
-        if (choice := click.prompt(f"\n{question.name}", type=choices, default="later")) == "later":
-            return False
-        if choice == "edit" and question.kind == "approval":
-            open_editor(sorted(draft_folder(seen.run).glob("*PLAN.md")))
-            continue
-        wants_note = choice in ("reject", "retry", "replan", "decided")
-        note = click.prompt("Note", default="", show_default=False) if wants_note else ""
-        try:
-            run, said = give_answer(project, question.name, choice, note)
-        except SeawallError as error:
-            complain(str(error))
-            continue
-        if run.goal and run.state == "done":
-            say(said)
-        return True

@@ -1,157 +1,135 @@
 """`seawall review`."""
 
-from collections.abc import Iterator
+from pathlib import Path
 
 import click
 
-from seawall.cli.driving import at_terminal, open_editor
-from seawall.cli.output import printable, say
-from seawall.engine.changesets import REJECTIONS, Changeset, changesets, fates
-from seawall.engine.live import sole_run
-from seawall.engine.snapshot import Snapshot, take_snapshot
-from seawall.engine.store import Store
+from seawall.cli.driving import at_terminal
+from seawall.cli.output import complain, printable, say
+from seawall.cli.prompts import ask_note, choose, edit
+from seawall.engine.answering import project_of
+from seawall.engine.changesets import REJECTIONS, Changeset
+from seawall.engine.reviewing import Review, held_reviews
+from seawall.engine.state import Run
 from seawall.errors import DONE, SeawallError
-from seawall.guard.secrets import redact
-from seawall.workspace.history import History
+from seawall.plans.names import plan_files
+from seawall.plans.phase import read_phase
 from seawall.workspace.project import Project, find_project
 
 _CHOICES = ("approve", "reject", "skip", *REJECTIONS)
-_FATES = {"skip": "undecided", "deferred": "approved, but deferred", "orphaned": "goes with what you dropped"}
 
 
 @click.command()
-@click.argument("action", type=click.Choice([*_CHOICES, "diff", "finalise", "finalize"]), required=False)
+@click.argument(
+    "action",
+    type=click.Choice([*_CHOICES, "diff", "finalise", "finalize"]),
+    required=False,
+    metavar="[ACTION]",
+)
 @click.argument("name", required=False)
 @click.option("--note", default="", metavar="TEXT", help="What is wrong, for the agent that does it again.")
-def command(action: str | None, name: str | None, note: str) -> int:
+@click.option("--stop", is_flag=True, help="With finalise: deliver, but leave what you rejected for later.")
+@click.option("--detach", is_flag=True, help="With finalise: go on in the background.")
+def command(action: str | None, name: str | None, note: str, stop: bool, detach: bool) -> int:
     """Decide on the changesets that `run --review` holds. At a terminal, it takes you through them.
 
-    Decisions can be changed until you finalise. `reject` is `redo`; `edit` waits for you to edit the plan;
-    `drop` leaves the work out.
+    \b
+    Actions:
+      diff NAME     show its changes
+      approve NAME  deliver it
+      skip NAME     leave it undecided
+      reject NAME   an agent corrects it, with your note (also: redo)
+      edit NAME     you edit the plan, and an agent makes the work match
+      replan NAME   the planner splits it differently
+      drop NAME     leave it out
+      finalise      act on your decisions; until then you can change them
 
     \b
     Examples:
       seawall review
-      seawall review diff 05-02
       seawall review reject 05-02 --note "Use the existing date helper"
       seawall review finalise
     """
     project = find_project()
-    seen, sets = _held(project)
-    if not sets:
+    if not (reviews := held_reviews(project)):
         if action:
             raise SeawallError("No work is held for review. `seawall run PHASE --review` holds it.")
-        say("No work is held for review.")
-    elif action in ("finalise", "finalize") or (not action and at_terminal() and chain(project)):
-        from seawall.cli.starting import start
-
-        if action:
-            _finalise(project)
-        return start(project, seen.run.flags | {"selector": seen.run.folder, "retry": False}, False)
-    elif action == "diff":
-        say(_diff(project, seen, _named(sets, name)))
+        say("No work is held for review. `seawall run PHASE --review` holds it.")
+        return DONE
+    review = next((one for one in reviews if one.find(name)), reviews[0])
+    if action in ("finalise", "finalize"):
+        review.finalise(stop)
     elif action:
-        _decide(project, _named(sets, name), action, note)
-        say("Noted. `seawall review finalise` acts on your decisions.")
+        _act(review, action, name, note)
+        return DONE
     elif not at_terminal():
-        say("\n\n".join("\n".join(_describe(seen, one)) for one in sets))
+        say("\n\n".join(map(review.describe, review.offered)))
         say("\nNext: seawall review approve|reject|skip|diff NAME, then seawall review finalise")
-    return DONE
+        return DONE
+    elif not chain(project, review.run):
+        return DONE
+    from seawall.cli.starting import start
+
+    flags = review.run.flags | {"selector": review.run.folder, "retry": False}
+    return start(project_of(review.run), flags, detach)
 
 
-def chain(project: Project) -> bool:
+def chain(project: Project, run: Run) -> bool:
     """Take the user through each changeset in turn. True if they finalise."""
-    position, (seen, sets) = 0, _held(project)
+    if not (review := next((one for one in held_reviews(project) if one.run.id == run.id), None)):
+        return True  # it was answered from somewhere else
+    position, sets = 0, review.offered
     while True:
-        seen = _held(project)[0]
-        if position == len(sets):
-            say("\n" + "\n".join(next(_describe(seen, one)) for one in sets))
-            choice = _choose("Now", "finalise", "back", "later")
-            if choice != "back":
-                return choice == "finalise" and _finalise(project)
-            position -= 1
-            continue
-        one = sets[position]
-        say(f"\n[{position + 1}/{len(sets)}] " + "\n".join(_describe(seen, one)))
-        choice = _choose("Decision", "approve", "reject", "diff", "skip", *["back"] * bool(position), "later")
-        if choice == "later":
-            return False
-        if choice == "diff":
-            click.echo_via_pager(printable(_diff(project, seen, one)))
-        elif choice == "back":
-            position -= 1
+        back = ["back"] if position else []
+        if position < len(sets):
+            say(f"\n[{position + 1}/{len(sets)}] {review.describe(sets[position])}")
+            while (
+                choice := choose("Decision", "approve", "reject", "diff", "skip", *back, "later")
+            ) == "diff":
+                click.echo_via_pager(printable(review.diff(sets[position])))
         else:
-            _decide(project, one, *(_rejection(seen, one) if choice == "reject" else (choice, "")))
-            position += 1
+            choice = _conclude(review)
+        if choice == "later":
+            say("Your decisions are kept. `seawall review` goes on from here.")
+            return False
+        if choice in ("finalise", "stop"):
+            review.finalise(choice == "stop")
+            return True
+        if choice != "back":
+            _decide(review, sets[position], choice)
+        position += -1 if choice == "back" else 1
 
 
-def _rejection(seen: Snapshot, one: Changeset) -> tuple[str, str]:
-    from pathlib import Path
-
-    from seawall.plans.names import plan_files
-
-    say("\n".join(f"  {word}: {meaning}" for word, meaning in REJECTIONS.items()))
-    if (how := _choose("Which", *REJECTIONS)) == "edit":
-        open_editor([path for id, path in plan_files(Path(seen.run.folder)).items() if id in one.plans])
-    return how, click.prompt("What is wrong", default="", show_default=False) if how != "edit" else ""
+def _act(review: Review, action: str, name: str | None, note: str) -> None:
+    if not (one := review.find(name)):
+        raise SeawallError(f"Name one of the changesets: {', '.join(one.name for one in review.offered)}.")
+    if action == "diff":
+        return say(review.diff(one))
+    review.decide(one, "redo" if action == "reject" else action, note)
+    say("\n".join([*map(review.heading, review.offered), "`seawall review finalise` acts on this."]))
 
 
-def _choose(label: str, *words: str) -> str:
-    return str(click.prompt(label, type=click.Choice(words, case_sensitive=False)))
-
-
-def _held(project: Project) -> tuple[Snapshot, list[Changeset]]:
-    if not (seen := take_snapshot(project)):
-        raise SeawallError("Nothing has run here yet. `seawall run PHASE --review` holds work for review.")
-    if seen.live:
-        raise SeawallError("The run is still going. Review its work when it has ended: `seawall wait`.")
-    asked = any(question.kind == "review" for question in seen.questions)
-    return seen, [one for one in changesets(seen.run, seen.jobs) if one.offered and asked]
-
-
-def _named(sets: list[Changeset], name: str | None) -> Changeset:
-    for one in sets:
-        if name and name in (one.name, *one.plans):
-            return one
-    raise SeawallError(f"Name one of the changesets: {', '.join(one.name for one in sets)}.")
-
-
-def _decide(project: Project, one: Changeset, choice: str, note: str) -> None:
-    with sole_run(project, "reviewing"):
-        store = Store(project.state)
-        run = store.runs()[0]
-        run.decisions[one.name] = ["redo" if choice == "reject" else choice, redact(note)]
-        store.save_run(run)
-
-
-def _finalise(project: Project) -> bool:
-    from seawall.engine.answering import give_answer
-
-    question = next(question for question in _held(project)[0].questions if question.kind == "review")
-    give_answer(project, question.name, "finalise")
-    return True
-
-
-def _describe(seen: Snapshot, one: Changeset) -> Iterator[str]:
-    fate = fates(seen.run, changesets(seen.run, seen.jobs))[one.name]
-    yield f"{one.name}: {_FATES.get(fate, fate)}" + (f" (needs {', '.join(one.needs)})" if one.needs else "")
-    if one.missing:
-        yield f"  Incomplete: {', '.join(one.missing)} did not pass."
-    for job in (seen.jobs[id] for id in one.plans):
-        files = {
-            path: None
-            for landing in seen.run.undelivered
-            if landing["plan"] == job.id
-            for path in landing["files"]
+def _conclude(review: Review) -> str:
+    say("\n" + "\n".join(map(review.heading, review.offered)))
+    ways = {"finalise": "deliver what you approved"} if review.is_decided else {}
+    if "redo" in review.fates.values():
+        ways = {
+            "finalise": "deliver what you approved, and go on with what you rejected",
+            "stop": "deliver what you approved, and leave the rest for later",
         }
-        proven = [command for command, proves in job.work.proofs.items() if proves]
-        yield f"  {job.id}  {job.work.report.get('summary') or job.title}"
-        yield f"    Files: {', '.join(files) or 'none'}"
-        yield f"    Proven by: {'; '.join([*proven, 'the checkpoint'])}"
-        yield from (f"    Beyond its plan: {path} ({why})" for path, why in job.grants.items())
-        yield from (f"    Repaired: {repair['diagnosis']}" for repair in job.repairs)
+    for word, meaning in ways.items():
+        say(f"  {word}: {meaning}")
+    return choose("Now", *ways, "back", "later")
 
 
-def _diff(project: Project, seen: Snapshot, one: Changeset) -> str:
-    landings = (landing for landing in seen.run.undelivered if landing["plan"] in one.plans)
-    return "".join(History(project.git).diff(landing["before"], landing["after"]) for landing in landings)
+def _decide(review: Review, one: Changeset, choice: str) -> None:
+    note, folder = "", Path(review.run.folder)
+    if choice == "reject":
+        say("\n".join(f"  {word}: {meaning}" for word, meaning in REJECTIONS.items()))
+        choice = choose("Which", *REJECTIONS, default="redo")
+        note = "" if choice == "edit" else ask_note("What is wrong")
+    if choice == "edit":
+        if not (files := [path for id, path in plan_files(folder).items() if id in one.plans]):
+            return complain("It has no plan to edit, so it stays as it was.")
+        edit(files, lambda: read_phase(Path(review.run.root), folder))
+    review.decide(one, choice, note)

@@ -21,5 +21,6 @@ def command(name: str, ws: str | None) -> None:
     """
     project = find_project()
     phase, plan = find_plan(project.root, name, ws)
+    say(f"Checking the project without {plan.id}.")
     undo(read_order(project, phase.folder, {}), plan)
     say(f"{plan.id} is undone. `seawall run {phase.number}` does it again.")

@@ -6,6 +6,7 @@ import click
 
 from seawall.cli.output import say
 from seawall.cli.views.closing import closing_report, question_text
+from seawall.engine.answering import unsettled
 from seawall.engine.live import live_run
 from seawall.engine.snapshot import take_snapshot
 from seawall.errors import WAITING, SeawallError
@@ -22,11 +23,10 @@ def command(end: bool) -> int:
       seawall run 5 --detach && seawall wait --end
     """
     project = find_project()
-    seen = take_snapshot(project)
-    known = {question.id for question in seen.questions} if seen else set()
+    known = unsettled(project)
     while live_run(project) is not None:
-        seen = None if end else take_snapshot(project)
-        if seen and (new := [question for question in seen.questions if question.id not in known]):
+        asked = () if end else unsettled(project).values()
+        if new := [question for question in asked if question.name not in known and not question.choice]:
             say("\n\n".join(map(question_text, new)))
             return WAITING
         time.sleep(0.1 if end else 0.5)

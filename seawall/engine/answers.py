@@ -2,6 +2,7 @@
 
 from seawall.engine import memory, questions, tasks
 from seawall.engine.branch import set_work_aside
+from seawall.engine.changesets import decision
 from seawall.engine.site import Site
 from seawall.engine.state import INTEGRATION, Job, Question
 from seawall.plans.model import Task
@@ -15,7 +16,8 @@ def apply_answer(site: Site, question: Question) -> None:
         ledger.log(question.plan, f"{question.name} was answered: {question.choice}")
         _for_run(site, question)
         for job in [job for job in ledger.jobs.values() if job.question == question.id]:
-            _for_job(site, job, question)
+            if job.id in site.phase.plans or not job.is_plan:  # the user may have deleted the plan since
+                _for_job(site, job, question)
         ledger.save()
 
 
@@ -27,8 +29,7 @@ def pass_checkpoint(job: Job, task: Task, choice: str, note: str) -> None:
 def requeue(site: Site, job: Job, why: str) -> None:
     """Give a plan fresh counts, which only the user may do, and only so often."""
     if job.requeues >= questions.MAX_REQUEUES:
-        job.history.append(why)
-        return site.ledger.ask(job, questions.failed(site.run, job, why), "failed")
+        return site.ledger.ask(job, questions.failed(site.run, job, "It is not done."), "failed")
     job.requeues += 1
     job.spent.clear()
     # The user may have fixed the cause, so check again before a debugger is paid.
@@ -37,6 +38,20 @@ def requeue(site: Site, job: Job, why: str) -> None:
     if job.id == INTEGRATION and step == "validating":
         job.work.base, job.work.head = site.run.origin, site.run.tip
     site.ledger.send(job, step, why)
+
+
+def reject(site: Site, job: Job, how: str, note: str) -> None:
+    """Note the user's objection for the next executor, the validator, the SUMMARY and later runs."""
+    job.feedback = f"The user {how} this work and rejected it: {note or 'they gave no reason.'}"
+    job.answers.append(job.feedback)
+    job.history.append(job.feedback)
+    memory.remember(site.ledger, "reviewed", site.plan(job), job.feedback)
+
+
+def back_to_planner(site: Site, job: Job) -> None:
+    set_work_aside(site, job)
+    job.feedback = ""
+    site.ledger.move(job, "failed", "it has gone back to the planner: `seawall plan` goes on with it")
 
 
 def _for_run(site: Site, question: Question) -> None:
@@ -50,9 +65,10 @@ def _for_run(site: Site, question: Question) -> None:
             site.ledger.store.set_fact("docker", choice)
             site.sandbox = probe_sandbox(site.project, site.settings, choice == "allow")
         case "review", choice:
-            run.finalising = True
-            if choice == "approve":
-                run.decisions["*"] = ["approve", ""]
+            run.finalising, run.stop_after_review = True, choice == "stop"
+            for plan, edition in question.data["editions"].items():
+                if choice == "approve" and not decision(run, plan):
+                    run.decisions[plan] = ["approve", "", edition]
 
 
 def _for_job(site: Site, job: Job, question: Question) -> None:
@@ -61,9 +77,7 @@ def _for_job(site: Site, job: Job, question: Question) -> None:
         job.answers.append(note)
     match question.kind, question.choice:
         case "checkpoint", "reject" if question.data["kind"] == "human-verify":
-            job.feedback = f"The user tried this work and rejected it: {note or 'they gave no reason.'}"
-            job.answers.append(job.feedback)
-            memory.remember(ledger, "reviewed", plan, job.feedback)
+            reject(site, job, "tried", note)
             return requeue(site, job, job.feedback)
         case "checkpoint", choice if choice != "skip" or question.data["kind"] == "decision":
             if task := next((task for task in plan.tasks if task.number == question.data["task"]), None):
@@ -71,14 +85,15 @@ def _for_job(site: Site, job: Job, question: Question) -> None:
         case _, "skip" | "stop":
             return ledger.move(job, "failed", "you chose to leave it; `seawall run --retry` tries it again")
         case "failed", "replan":
-            set_work_aside(site, job)
-            return ledger.move(job, "failed", "it has gone back to the planner")
+            return back_to_planner(site, job)
         case "failed" | "stuck", _:
             return requeue(site, job, "you asked for another try")
         case "no_verdict", "approve":
             job.answers.append("The user reviewed this work by hand, in place of the validator.")
-            site.run.reviewed |= not job.is_plan
-            return ledger.send(job, "landing") if job.is_plan else ledger.move(job, "landed")
+            if job.is_plan:
+                return ledger.send(job, "landing")
+            site.run.reviewed, site.run.gaps = True, []
+            return ledger.move(job, "landed")
         case "no_verdict", _:
             job.spent.pop("validators", None)
         case "agent_budget", _:

@@ -1,29 +1,62 @@
-"""What a phase may spend, across restarts."""
+"""What a phase may spend, across restarts. An agent's own limit is enforced in its session."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from seawall.engine.site import Office
+from seawall.engine.state import Span
 
 _WARNING_SHARE = 0.8
 
 
+@dataclass(frozen=True)
+class _Gauge:
+    who: str
+    setting: str
+    used: float
+    most: float
+
+    def __str__(self) -> str:
+        if self.setting.endswith("_usd"):
+            return f"{self.who} has spent ${self.used:.2f} of its ${self.most:.2f} ({self.setting})."
+        return f"{self.who} has used {self.used:,} of its {self.most:,} tokens ({self.setting})."
+
+
 def exhausted(office: Office) -> str:
     """Why no more may be spent, or nothing."""
-    return _reached(office, 1.0)
+    return next((str(gauge) for gauge in _of_phase(office) if gauge.used >= gauge.most), "")
 
 
 def warn_once(office: Office) -> None:
-    name, store = f"budget warning {office.run.id} {office.run.allowance}", office.ledger.store
-    if (spent := _reached(office, _WARNING_SHARE)) and not store.fact(name):
-        store.set_fact(name, "said")
-        office.ledger.log("", f"Warning: over {_WARNING_SHARE:.0%} of the budget is gone. {spent}")
+    ledger, settings = office.ledger, office.settings
+    gauges = [("", "", gauge) for gauge in _of_phase(office)]
+    for span in (span for span in ledger.spans if span.tokens and not span.ended):
+        if job := ledger.jobs.get(span.plan):
+            own = _read(
+                office,
+                f"The {span.role}",
+                span.role,
+                [span],
+                settings[f"budget.{span.role}_usd"],
+                job.allowance,
+            )
+            gauges += [(span.plan, span.name, gauge) for gauge in own]
+    for plan, agent, gauge in gauges:
+        name = f"warned {office.run.id} {agent} {gauge.setting} {gauge.most}"
+        if gauge.used >= gauge.most * _WARNING_SHARE and not ledger.store.fact(name):
+            ledger.store.set_fact(name, "said")
+            ledger.log(plan, f"Warning: over {_WARNING_SHARE:.0%} of the budget is gone. {gauge}")
 
 
-def _reached(office: Office, share: float) -> str:
-    run, spans = office.run, office.ledger.spans
-    usd, most_usd = sum(span.usd for span in spans), run.budget_usd * run.allowance
-    if most_usd and usd >= most_usd * share:
-        return f"The phase has spent ${usd:.2f} of its ${most_usd:.2f} (budget.run_usd)."
-    tokens = sum(span.tokens for span in spans)
-    most_tokens = (office.settings["budget.run_tokens"] or 0) * run.allowance
-    if most_tokens and tokens >= most_tokens * share:
-        return f"The phase has used {tokens:,} of its {most_tokens:,} tokens (budget.run_tokens)."
-    return ""
+def _of_phase(office: Office) -> Iterator[_Gauge]:
+    run = office.run
+    return _read(office, "The phase", "run", office.ledger.spans, run.budget_usd, run.allowance)
+
+
+def _read(
+    office: Office, who: str, name: str, spans: Sequence[Span], usd: float, times: int
+) -> Iterator[_Gauge]:
+    if usd:
+        yield _Gauge(who, f"budget.{name}_usd", sum(span.usd for span in spans), usd * times)
+    if tokens := office.settings[f"budget.{name}_tokens"]:
+        yield _Gauge(who, f"budget.{name}_tokens", sum(span.tokens for span in spans), tokens * times)

@@ -1,11 +1,13 @@
-"""Acting on a review: the branch is built again from the approved plans alone, checked, and released."""
+"""Acting on a review: the branch is built again from the approved plans alone, checked, and delivered."""
 
-from seawall.engine import memory, questions
-from seawall.engine.answers import requeue
+from contextlib import suppress
+
+from seawall.engine import drafts, memory, questions
+from seawall.engine.answers import back_to_planner, reject, requeue
 from seawall.engine.branch import adopt, publish, replay, set_work_aside
-from seawall.engine.changesets import changesets, fates
+from seawall.engine.changesets import LEFT_OUT, REJECTIONS, changesets, decision, edition, fates
 from seawall.engine.checkpoint import Checkpoint
-from seawall.engine.delivery import is_under_review
+from seawall.engine.delivery import Moved, deliver, is_under_review
 from seawall.engine.site import Site
 from seawall.engine.state import INCOMING, Job
 
@@ -14,12 +16,15 @@ def offer(site: Site) -> None:
     """Ask for a review if work is held for one, and take the question back if none is."""
     ledger, run = site.ledger, site.run
     held = is_under_review(site) and run.released != run.tip
-    names = [one.name for one in changesets(run, ledger.jobs) if one.offered] if held else []
-    question = questions.review(names)
+    sets = [one for one in changesets(run, ledger.jobs) if one.offered] if held else []
+    editions = {plan: edition(run, plan) for one in sets for plan in one.plans}
+    question = questions.review((one.name for one in sets), editions)
+    waiting = {landing["plan"] for landing in run.undelivered}
+    run.decisions = {plan: said for plan, said in run.decisions.items() if plan in waiting}
     for asked in ledger.open_questions():
-        if asked.kind == "review" and asked.text != question.text:
+        if asked.kind == "review" and (asked.text, asked.data) != (question.text, question.data):
             ledger.store.settle(asked)
-    if names:
+    if sets:
         ledger.ask(None, question)
 
 
@@ -29,18 +34,21 @@ async def finalise(site: Site, checkpoint: Checkpoint) -> str:
     sets = changesets(run, ledger.jobs)
     by_name = fates(run, sets)
     fate = {id: by_name[one.name] for one in sets for id in one.plans} | {INCOMING: "approve"}
-    notes = {id: run.decisions.get(one.name, ["", ""])[1] for one in sets for id in one.plans}
-    approved = [one for one in run.undelivered if fate.get(one["plan"]) == "approve"]
-    kept = [one for one in run.undelivered if fate.get(one["plan"]) not in ("approve", "drop", "orphaned")]
+    # Work with no fate is that of a plan which the user has deleted.
+    staying = [one for one in run.undelivered if fate.get(one["plan"], "drop") not in LEFT_OUT]
+    approved = [one for one in staying if fate[one["plan"]] == "approve"]
     whole = len(approved) == len(run.undelivered)
     onto = run.start if whole else site.project.git.resolve("HEAD")
     first = approved if whole else replay(site, onto, approved)
     candidate = first[-1]["after"] if first else onto
-    rest = replay(site, candidate, kept)
+    rest = replay(site, candidate, [one for one in staying if one not in approved])
 
     refusal = ""
     if first is None or rest is None:
-        refusal = "The changesets can't be taken apart like that, as their changes conflict."
+        refusal = (
+            "The changesets can't be taken apart like that: they conflict with each other or with your new "
+            "commits. Approve them all, and `seawall undo` what you don't want."
+        )
     elif first:
         run.baselines += [] if onto in run.baselines else [onto]
         verdict = await checkpoint.verdict(candidate)
@@ -49,44 +57,59 @@ async def finalise(site: Site, checkpoint: Checkpoint) -> str:
             refusal = f"The approved changesets do not pass on their own, so none was delivered. {why}"
     with ledger.store.transaction():
         run.finalising = False
-        run.decisions.pop("*", None)
         if not refusal:
+            said = {
+                id: (decision(run, id), run.decisions.get(id, ["", ""])[1]) for id in fate if id != INCOMING
+            }
             if not whole:
                 adopt(site, onto, [*(first or ()), *(rest or ())], candidate)
             run.green = run.released = candidate
-            run.decisions = {
-                name: run.decisions.get(name, ["approve", ""])
-                for name in by_name
-                if by_name[name] == "deferred"
-            }
-            for id, note in notes.items():
-                _carry_out(site, ledger.jobs[id], fate[id], note)
+            for id, (choice, note) in said.items():
+                _carry_out(site, ledger.jobs[id], fate[id], choice, note if choice else "")
         ledger.save(*ledger.jobs.values())
     publish(site)
+    if not refusal:
+        with suppress(Moved):  # the queue takes in the user's commits, and the run's end delivers
+            await deliver(site)
     return refusal
 
 
-def _carry_out(site: Site, job: Job, fate: str, note: str) -> None:
-    ledger = site.ledger
-    if note:
+def _carry_out(site: Site, job: Job, fate: str, choice: str, note: str) -> None:
+    ledger, run = site.ledger, site.run
+    if fate not in ("approve", "deferred"):
+        run.decisions.pop(job.id, None)
+    # The note counts even if the plan has since been edited, or goes with another.
+    if choice in REJECTIONS:
+        reject(site, job, "reviewed", note or ("see the edited plan." if choice == "edit" else ""))
+    elif note and fate == "approve":
         memory.remember(ledger, "reviewed", site.plan(job), note)
-    if fate in ("drop", "orphaned"):
-        set_work_aside(site, job)
-        if not job.is_plan:
-            site.run.reviewed = True
-            return ledger.move(job, "failed", "you dropped its repair")
-        if fate == "drop":
-            return ledger.move(job, "failed", "you dropped it; `seawall run --retry` does it again")
-        ledger.send(job, "running", "it was built on work that you dropped")
-    elif fate in ("redo", "edit"):
-        job.feedback = f"The user reviewed this work and rejected it: {note or 'they gave no reason.'}"
-        job.answers.append(job.feedback)
-        job.history.append(job.feedback)
+
+    if fate in LEFT_OUT:
+        _leave_out(site, job, fate)
+    elif fate in REJECTIONS and not job.is_plan:
+        job.failure, job.spent = job.feedback, {}
+        ledger.send(job, "recovering", job.feedback)
+    elif fate in REJECTIONS:
         job.whole, job.resume = False, "running"
-        if not job.is_plan:
-            job.failure, job.spent = job.feedback, {}
-            ledger.send(job, "recovering", job.feedback)
-        elif fate == "redo":
-            requeue(site, job, job.feedback)
+        if fate == "edit":
+            ledger.ask(job, questions.rejected(f"Edit {site.plan(job).path}, then run again."))
+        elif run.stop_after_review:
+            ledger.ask(job, questions.rejected(job.feedback))
         else:
-            ledger.ask(job, questions.stuck(f"Edit {site.plan(job).path}, then run again."))
+            requeue(site, job, job.feedback)
+
+
+def _leave_out(site: Site, job: Job, fate: str) -> None:
+    ledger = site.ledger
+    if fate == "replan" and job.is_plan:
+        drafts.begin_replacement(site.project, ledger.store, site.run, job, "")
+        return back_to_planner(site, job)
+    set_work_aside(site, job)
+    ledger.withdraw(job)
+    if not job.is_plan:
+        site.run.reviewed = True
+        ledger.move(job, "failed", "its repair was left out")
+    elif fate == "drop":
+        ledger.move(job, "failed", "you dropped it; `seawall run --retry` does it again")
+    else:
+        ledger.send(job, "running", "it was built on work that you left out")

@@ -1,5 +1,6 @@
 """What earlier runs taught: why attempts failed, what fixed them, what reviewers said, and what work cost."""
 
+import re
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -12,36 +13,43 @@ from seawall.plans.model import Plan
 from seawall.plans.paths import overlap
 
 Kind = Literal["failed", "fixed", "reviewed"]
-_LIMIT = 2000
-_ENTRY = 360
-_IN_FULL = 4
+_LIMIT = 2000  # bytes, like the next two
+_ENTRY = 300
+_DIGEST = 400
+_TELLING = re.compile(r"error|fail|assert|expected|panic", re.IGNORECASE)
 # Dollars for a task, validation included, until this project has figures of its own.
 _FIRST_GUESS = (0.2, 1.0)
 
 
 def remember(ledger: Ledger, kind: Kind, plan: Plan, text: str) -> None:
-    line = " ".join(redact(text).split())[:_ENTRY]
-    ledger.store.remember({"kind": kind, "plan": plan.id, "files": plan.files[:40], "text": line})
+    ledger.store.remember({"kind": kind, "plan": plan.id, "files": plan.files[:40], "text": _gist(text)})
 
 
 def remember_cost(ledger: Ledger, plan: Plan) -> None:
-    usd = sum(span.usd for span in ledger.spans if span.plan == plan.id)
-    ledger.store.remember({"kind": "cost", "usd": usd / len(plan.tasks)})
+    if usd := sum(span.usd for span in ledger.spans if span.plan == plan.id):
+        ledger.store.remember({"kind": "cost", "usd": usd / max(len(plan.tasks), 1)})
 
 
 def recall(store: Store, files: Sequence[str] | None = None, but: str = "") -> str:
-    """The latest entries in full and the older ones as counts; only those about `files`, if given."""
+    """The latest entries in full and the older ones as counts; only those about `files`, if given.
+
+    `but` is what the brief says elsewhere.
+    """
     entries = [
         entry
         for entry in store.memories()
         if entry["kind"] != "cost"
-        and entry["plan"] != but
+        and entry["text"] != _gist(but)
         and (files is None or overlap(files, entry["files"]))
     ]
-    lines = [f"- {entry['plan']} {entry['kind']}: {entry['text']}" for entry in entries[:_IN_FULL]]
-    if older := entries[_IN_FULL:]:
-        lines.append(_digest(older))
-    return "\n".join(lines).encode(errors="replace")[:_LIMIT].decode(errors="ignore")
+    lines: dict[str, None] = {}
+    for position, entry in enumerate(entries):
+        where = _cut(", ".join(entry["files"][:3]), 100)
+        line = f"- {entry['plan']} ({where}) {entry['kind']}: {entry['text']}"
+        if len("\n".join(lines | {line: None}).encode()) >= _LIMIT - _DIGEST:
+            return "\n".join([*lines, _cut(_digest(entries[position:]), _DIGEST)])
+        lines[line] = None
+    return "\n".join(lines)
 
 
 def estimate(store: Store, tasks: int) -> str:
@@ -52,6 +60,17 @@ def estimate(store: Store, tasks: int) -> str:
         deciles = statistics.quantiles(costs, n=10, method="inclusive")
         low, high, source = deciles[0], deciles[-1], f"from {len(costs)} earlier plans in this project"
     return f"${low * tasks:.2f} to ${high * tasks:.2f} ({source})"
+
+
+def _gist(text: str) -> str:
+    """The first line, and then the lines that name the trouble, as a check's output is mostly noise."""
+    first, *rest = redact(text).strip().splitlines() or [""]
+    rest.sort(key=lambda line: not _TELLING.search(line))
+    return _cut(" ".join(" ".join([first, *rest]).split()), _ENTRY)
+
+
+def _cut(text: str, size: int) -> str:
+    return text.encode(errors="replace")[:size].decode(errors="ignore")
 
 
 def _digest(entries: list[dict[str, Any]]) -> str:

@@ -14,6 +14,7 @@ from seawall.guard.diff import inspect
 
 _MOST_MERGES = 5
 _MARKER = re.compile(rb"^(<{7}|\|{7}|>{7}) ", re.MULTILINE)
+_DIVIDER = re.compile(rb"^={7}\r?$", re.MULTILINE)
 _RELOCK = {
     "package-lock.json": "npm install --package-lock-only --ignore-scripts --no-audit --no-fund",
     "pnpm-lock.yaml": "pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts",
@@ -21,6 +22,8 @@ _RELOCK = {
     "bun.lock": "bun install --lockfile-only",
     "uv.lock": "uv lock",
     "poetry.lock": "poetry lock",
+    "pdm.lock": "pdm lock --update-reuse",
+    "Gemfile.lock": "bundle lock",
     "Cargo.lock": "cargo update --workspace",
     "go.sum": "go mod tidy",
 }
@@ -99,9 +102,16 @@ async def _call_merger(site: Site, desk: Desk, job: Job, others: Sequence[Job], 
     if unmarked := set(texts) - set(still_marked(root, texts)):
         raise _Unresolved(f"This is not a conflict of lines: {', '.join(sorted(unmarked))}.")
 
+    # A line of equals signs may be the file's own, as under a heading, so only a surplus of them counts.
+    own = {path: _dividers(root / path) - (root / path).read_bytes().count(b"\n>>>>>>> ") for path in texts}
+
     async def gate(result: dict[str, object]) -> str | None:
-        left = still_marked(root, texts) if result["status"] == "done" else []
-        return f"Conflict markers are left in {', '.join(left)}." if left else None
+        left = still_marked(root, texts) or [path for path in texts if _dividers(root / path) > own[path]]
+        return (
+            f"Conflict markers are left in {', '.join(left)}."
+            if left and result["status"] == "done"
+            else None
+        )
 
     agent = Agent(site, job, "merger", desk.shell, files)
     ending = await agent.call(briefs.for_merger(site, desk, job, others, files), gate=gate)
@@ -114,6 +124,10 @@ async def _call_merger(site: Site, desk: Desk, job: Job, others: Sequence[Job], 
         one.message for one in inspect(agent.policy, changes)
     ):
         raise _Unresolved(problem)
+
+
+def _dividers(file: Path) -> int:
+    return len(_DIVIDER.findall(file.read_bytes()))
 
 
 async def _relock(site: Site, desk: Desk, lock: str, tip: str) -> None:

@@ -32,9 +32,11 @@ def failed(run: Run, job: Job, account: str) -> Question:
     if job.is_plan:
         options["replan"] = "have the planner split it differently, knowing what went wrong"
     if job.requeues >= MAX_REQUEUES:
-        options = {}
-        unresolved = "\n".join(f"- {why.splitlines()[0]}" for why in job.history[-MAX_REQUEUES:])
-        account += f"\n\nIt has been queued again {MAX_REQUEUES} times, the limit. Unresolved:\n{unresolved}"
+        del options["retry"]
+        causes = [*job.history, *(repair["diagnosis"] for repair in job.repairs)]
+        lines = dict.fromkeys(why.strip().partition("\n")[0][:300] for why in causes)
+        account += f"\n\nIt has been queued again {MAX_REQUEUES} times, the limit. Unresolved:"
+        account += "".join(f"\n- {line}" for line in list(lines)[-8:] or [job.reason.partition("\n")[0]])
     if job.work.head != job.work.base:
         account += f"\n\nIts work is kept: git switch --detach {run.ref(job.id)}"
     if job.is_plan:
@@ -98,26 +100,32 @@ def docker(socket: str) -> Question:
 
 
 def phase_budget(spent: str) -> Question:
-    text = f"{spent} Work so far is kept. `seawall status` shows where it went."
+    text = f"{spent}\nWork so far is kept. `seawall status` shows where it went."
     options = {"raise": "allow as much again, and go on", "stop": "leave the waiting plans undone"}
     return Question("phase_budget", text, options, shared=True)
 
 
 def agent_budget(role: str, detail: str) -> Question:
-    text = f"The {role} ran out of its own budget (budget.{role}_usd or _tokens). {detail} Its work is kept."
+    text = f"The {role} ran out of its own budget (budget.{role}_usd or _tokens). {detail}\nIts work is kept."
     return Question("agent_budget", text, {"raise": "go on, with a larger budget for this plan", **_SKIP})
 
 
-def review(changesets: Iterable[str]) -> Question:
+def review(changesets: Iterable[str], editions: Mapping[str, str]) -> Question:
+    """`editions` says what was on offer, so that work which lands later is not approved unseen."""
     text = (
         f"Passing work is held for your review: {', '.join(changesets)}.\n"
         "Go through it with `seawall review`, or /phase-review in Claude Code."
     )
     options = {
         "approve": "approve all that you have not decided otherwise, and deliver",
-        "finalise": "deliver only what you have approved",
+        "finalise": "deliver only what you have approved, and go on with what you rejected",
+        "stop": "deliver only what you have approved, and leave what you rejected for later",
     }
-    return Question("review", text, options, shared=True)
+    return Question("review", text, options, {"editions": dict(editions)}, shared=True)
+
+
+def rejected(what: str) -> Question:
+    return Question("stuck", what, {"continue": "have it done again now; a note goes to the agent", **_SKIP})
 
 
 def damaged(moved_to: str) -> Question:

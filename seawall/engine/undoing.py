@@ -2,6 +2,7 @@
 
 import asyncio
 
+from seawall.engine import memory
 from seawall.engine.checkpoint import Checkpoint
 from seawall.engine.delivery import fast_forward
 from seawall.engine.live import sole_run
@@ -21,9 +22,13 @@ def undo(order: Order, plan: Plan) -> None:
     with sole_run(order.project, f"undoing {plan.id}"):
         site = open_site(order)
         run, job = site.run, site.ledger.jobs.get(plan.id)
-        _check(site, job, plan)
+        job = _undoable(site, job, plan)
         head = site.project.git.resolve("HEAD")
         reverted = _revert(site, plan, head)
+        if reverted == head and not site.project.git.contains(head, run.landings_of(plan.id)[0]["after"]):
+            raise SeawallError(
+                f"This branch does not have {plan.id}. It was delivered to {run.target or 'HEAD'}."
+            )
         failure = asyncio.run(_failure(site, plan, head, reverted)) if reverted != head else ""
         if failure := failure or fast_forward(site, reverted):
             raise SeawallError(f"{plan.id} was not undone. {failure}", UNFINISHED)
@@ -34,12 +39,14 @@ def undo(order: Order, plan: Plan) -> None:
         run.landings = [landing for landing in run.landings if landing["plan"] != plan.id]
         run.state, run.message, run.gaps = "unfinished", "", []
         site.pool.note_unfinished(f"{run.name}/{plan.id}", "")
-        site.ledger.send(
-            Job(plan.id, plan.title, plan.wave, tasks=len(plan.tasks)), "running", "it was undone"
-        )
+        with site.ledger.store.transaction():
+            site.ledger.withdraw(job)
+            memory.remember(site.ledger, "reviewed", plan, "The user undid this plan after it was delivered.")
+            fresh = Job(plan.id, plan.title, plan.wave, job.needs, len(plan.tasks))
+            site.ledger.send(fresh, "running", "it was undone")
 
 
-def _check(site: Site, job: Job | None, plan: Plan) -> None:
+def _undoable(site: Site, job: Job | None, plan: Plan) -> Job:
     run = site.run
     if not run.tip:
         site.ledger.store.drop_run(run)
@@ -49,15 +56,21 @@ def _check(site: Site, job: Job | None, plan: Plan) -> None:
         raise SeawallError(f"Work of this phase waits on {run.branch}. Deliver or drop it first.")
     if users := [one.id for one in site.phase.plans.values() if plan.id in one.depends_on and one.done]:
         raise SeawallError(f"{', '.join(users)} is built on {plan.id}. Undo that first.")
+    return job
 
 
 def _revert(site: Site, plan: Plan, head: str) -> str:
     history, undone = site.history, head
     for landing in reversed(site.run.landings_of(plan.id)):
+        said = f"--grep=This reverts commit {landing['after']}"
+        if site.project.git("log", "-1", "--format=%H", said, f"{landing['after']}..{head}"):
+            continue  # the user has done it by hand
         if not (tree := history.apply(undone, landing["after"], landing["before"])):
             by_hand = f"git revert -m 1 {landing['after'][:10]}"
             raise SeawallError(
-                f"Later commits changed the same lines as {plan.id}. By hand: {by_hand}", UNFINISHED
+                f"Later commits changed the same lines as {plan.id}. Revert it by hand ({by_hand}), then "
+                "run this again for its records.",
+                UNFINISHED,
             )
         undone = history.scratch(tree, [head])
     if (tree := history.tree(undone)) == history.tree(head):

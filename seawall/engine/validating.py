@@ -19,6 +19,8 @@ async def validate(site: Site, job: Job) -> str:
     executors = [span.name for span in spans if span.plan == job.id and span.role == "executor"]
     verdict = await _verdict(site, job, lambda desk: briefs.for_validator(site, desk, job, executors))
     if verdict["verdict"] == "pass":
+        if job.history and job.work.commits:
+            memory.remember(site.ledger, "fixed", site.plan(job), job.work.commits[-1]["subject"])
         return ""
     # A disputed command stands unless the validator passes the work.
     for task in job.work.disputes:
