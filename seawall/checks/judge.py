@@ -51,6 +51,8 @@ def _stopped_working(outcome: Outcome, before: Sequence[Outcome]) -> bool:
     if outcome.status == "no_tests":
         # A test run that failed before its first test has not run any.
         return any(earlier.status == "passed" or earlier.tests for earlier in worked)
+    if outcome.silent and any(earlier.tests for earlier in worked):
+        return True
     return any(step not in earlier.idle for earlier in worked for step in outcome.idle)
 
 

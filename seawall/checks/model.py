@@ -35,3 +35,4 @@ class Outcome:
     partial: bool = False  # it stopped early, so `failing` may not be all
     idle: list[str] = field(default_factory=list)  # the steps that found nothing to do
     cause: str = ""  # one line for a person, where the output does not speak for itself
+    silent: bool = False  # a test check that passed, with no sign that it did anything

@@ -22,6 +22,7 @@ def read_result(name: str, command: str, result: Result, folder: Path, seconds: 
         return replace(outcome, partial=True, cause=causes.time_out(output, seconds))
     if result.code == 0:
         idle = report.tests == 0
+        outcome = replace(outcome, silent=name == "test" and not report.tests and _says_nothing(output))
         return replace(outcome, status="no_tests" if idle else "passed", failing=[], cause=_NO_TESTS * idle)
     # A failing test may print anything, so once some have run, only the shell's own word counts.
     reported = (report.tests or report.failing) and result.code != 127 and "Error 127" not in output[-200:]
@@ -40,6 +41,12 @@ def read_result(name: str, command: str, result: Result, folder: Path, seconds: 
 
 def cannot_run(outcome: Outcome, said: str) -> Outcome:
     return replace(outcome, status="cannot_run", cause=f"`{outcome.command}` can't be run: {said}")
+
+
+def _says_nothing(output: str) -> bool:
+    """At most a line with no count or progress in it, besides a package manager's echo of the script."""
+    lines = [line for line in output.splitlines() if line.strip() and not line.startswith((">", "$"))]
+    return not lines or (len(lines) == 1 and not re.search(r"\d|^\s*\.+\s*$", lines[0]))
 
 
 def _found_nothing(command: str, result: Result, report: Report) -> bool:

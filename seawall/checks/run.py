@@ -96,5 +96,6 @@ def _combine(check: Check, outcomes: list[Outcome]) -> Outcome:
         failing=numbered(names) or (None if status in ("failed", "cannot_run") else []),
         partial=any(outcome.partial or not outcome.failing for outcome in failed),
         idle=[outcome.command for outcome in outcomes if outcome.status == "no_tests"],
+        silent=all(outcome.silent for outcome in outcomes),
         cause=" ".join(outcome.cause for outcome in outcomes if outcome.cause),
     )

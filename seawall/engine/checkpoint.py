@@ -13,10 +13,11 @@ from seawall.engine import questions
 from seawall.engine.queue import Verdict
 from seawall.engine.site import Desk, Site
 from seawall.engine.tasks import fingerprint
+from seawall.guard.secrets import redact
 
-_QUICK_SECONDS = (
-    30  # a red suite this quick gets two more runs to show that it is flaky; a slower one gets one
-)
+# A red suite this quick gets two more runs to show that it is flaky. A slower one gets one.
+_QUICK_SECONDS = 30
+_KNOWN: tuple[Standing, ...] = ("green", "red_before", "expected")
 _WORDS: dict[Standing, str] = {
     "green": "passed",
     "absent": "absent",
@@ -37,6 +38,7 @@ class _Trial:
         self.site, self.commit, self.tree, self.label = site, commit, tree, label
         self.stack = AsyncExitStack()
         self.lent: Desk | None = None
+        self.unbuilt: Check | None = None  # a build that is known to pass, but has not been run here
         self._installed = False
 
     async def desk(self, install: bool = True) -> Desk:
@@ -105,15 +107,16 @@ class Checkpoint:
         run, key = self._site.run, self._key(trial, check)
         fresh = key not in self._outcomes
         outcome = await self._outcome(trial, check)
-        before = [] if outcome.status == "passed" and not outcome.idle else await self._before(check.name)
+        is_plain = outcome.status == "passed" and not (outcome.idle or outcome.silent)
+        before = [] if is_plain else await self._before(check.name)
 
         def standing(outcome: Outcome) -> Standing:
             found = judge(outcome, before=before, ran_tests=check.name in run.worked, expected=expected)
             return "red" if found == "unclear" and run.rulings.get(check.name) == "repair" else found
 
-        if fresh and check.name == "test" and outcome.status == "failed" and standing(outcome) == "red":
+        if fresh and check.name == "test" and outcome.status == "failed" and standing(outcome) not in _KNOWN:
             for _ in range(2 if outcome.seconds < _QUICK_SECONDS else 1):
-                if standing(again := await self._run(trial, check)) != "red":
+                if standing(again := await self._run(trial, check)) in _KNOWN:
                     run.flaky = sorted({*run.flaky, *new_failures(outcome, before)})
                     self._site.ledger.log("", f"Flaky, as it passed on another run: {', '.join(run.flaky)}")
                     outcome = self._keep(key, replace(again, flaky=True))
@@ -128,9 +131,10 @@ class Checkpoint:
         trial = await self._trial(commit, "")
         async with trial.stack:
             try:
-                outcomes = {
-                    check.name: await self._outcome(trial, check) for check in await self._checks(trial)
-                }
+                # A check that the phase has gained since was not red here: it did not exist.
+                own = {check.name for check in await self._detect(trial)}
+                checks = [check for check in await self._checks(trial) if check.name in own]
+                outcomes = {check.name: await self._outcome(trial, check) for check in checks}
             except _SetUpFailed:
                 return {}
             if trial.lent and outcomes:
@@ -150,12 +154,16 @@ class Checkpoint:
                 self._frozen = True
         return _Trial(site, commit, await asyncio.to_thread(site.history.tree, commit), label)
 
-    async def _checks(self, trial: _Trial) -> list[Check]:
+    async def _detect(self, trial: _Trial) -> list[Check]:
         if trial.tree not in self._found:
             desk = await trial.desk(install=False)
             self._found[trial.tree] = find_checks(desk.shell.cwd, self._site.settings)
+        return self._found[trial.tree]
+
+    async def _checks(self, trial: _Trial) -> list[Check]:
+        found = await self._detect(trial)
         frozen = [Check(**check) for check in self._site.run.checks if not self._is_set(check["name"])]
-        checks = {check.name: check for check in (*self._found[trial.tree], *frozen)}
+        checks = {check.name: check for check in (*found, *frozen)}
         return [checks[name] for name in NAMES if name in checks]
 
     def _detected(self, checks: list[Check]) -> list[dict[str, object]]:
@@ -166,19 +174,23 @@ class Checkpoint:
 
     async def _outcome(self, trial: _Trial, check: Check) -> Outcome:
         key = self._key(trial, check)
-        if key in self._outcomes:
-            return self._outcomes[key]
-        if passed := self._site.ledger.store.passed(self._site.run, key):
-            return Outcome(**passed)
-        return self._keep(key, await self._run(trial, check))
+        stored = self._site.ledger.store.passed(self._site.run, key)
+        if not (known := self._outcomes.get(key) or (Outcome(**stored) if stored else None)):
+            return self._keep(key, await self._run(trial, check))
+        if check.name == "build":
+            trial.unbuilt = check
+        return known
 
     async def _run(self, trial: _Trial, check: Check) -> Outcome:
+        if build := trial.unbuilt:  # later checks may need what it makes
+            trial.unbuilt = None
+            await self._run(trial, build)
         site, desk = self._site, await trial.desk()
         async with site.turn():
             with site.ledger.span(trial.label, "check", check.name) as span:
                 outcome = await run_check(check, desk.shell, site.settings, site.roots)
                 span.outcome = outcome.status
-        return outcome
+        return replace(outcome, command=redact(outcome.command), cause=redact(outcome.cause))
 
     def _keep(self, key: str, outcome: Outcome) -> Outcome:
         self._outcomes[key] = outcome
@@ -201,7 +213,7 @@ def _refusal(outcome: Outcome, standing: Standing, before: list[Outcome]) -> Ver
         )
     if standing == "unclear":
         return Verdict(question=questions.unclear(outcome.name, outcome.command, output))
-    what = "worked before, and now finds nothing to run" if outcome.status == "no_tests" else "failed"
+    what = "failed" if outcome.status == "failed" else "worked before, and now finds nothing to run"
     failing = new_failures(outcome, before)
     old = any(earlier.status == "failed" for earlier in before)
     only = f"\nSome of this failed before the phase. What is new: {', '.join(failing[:20])}" if old else ""

@@ -30,7 +30,7 @@ _GO_ON = (
 @dataclass
 class Attempt:
     failure: str = ""  # why it is not done; nothing if it is
-    blocked: bool = False  # by its own account
+    blocked: bool = False  # by its own account, or for want of another plan's file
     resumed: bool = False
     owners: list[str] = field(default_factory=list)  # of files that it was refused
 
@@ -58,7 +58,7 @@ async def attempt(site: Site, job: Job, plan: Plan, work: Work, model: str = "")
             site.ledger.save(job)
             return True, reply
 
-        remembered = memory.recall(site.ledger.store, plan.files, but=plan.id)
+        remembered = memory.recall(site.ledger.store, plan.files, but=job.feedback)
         ending = await agent.call(
             await asyncio.to_thread(briefs.for_executor, site, desk, job, plan, work, remembered),
             tools=[
@@ -69,30 +69,35 @@ async def attempt(site: Site, job: Job, plan: Plan, work: Work, model: str = "")
             halt=finisher.given_up,
             resume=_GO_ON.format(", ".join(work.finished) or "none") if resumed else "",
         )
-        # The gate has seen this result, but not any tool call that came after it in the same reply.
-        refusal = await finisher.gate(ending.result) if ending.result else None
 
     forget(work.session)
     work.session = ""
     job.grants |= policy.grants
+    done = ending.result is not None and ending.result["status"] == "done"
+    if ending.result and done:
+        work.report = _merged(work.report, ending.result)
     if asks := {path: why for path, why in policy.asks.items() if path not in job.refused}:
         raise Pause(questions.grant(asks))
+    if done:
+        return Attempt()
+    owners = sorted(filter(policy.can_wait_for, set(policy.wanted.values())))
+    if policy.wanted and not owners and work is job.work:
+        # Since it was refused, the owner has come to wait for this plan, so from now on the file is granted.
+        job.feedback = f"You may now write {', '.join(map(policy.shown, policy.wanted))}. Finish the plan."
+        return await attempt(site, job, plan, work, model)
     if ending.result is None:
-        return Attempt(
-            f"{why_no_result('executor', ending)}\n{finisher.last_refusal}".strip(), resumed=resumed
-        )
-    if ending.result["status"] == "blocked":
-        why = ending.result.get("reason") or ending.result.get("summary") or "It gave no reason."
-        return Attempt(f"The executor can't go on: {why}", True, owners=sorted(set(policy.wanted.values())))
-    work.report = _merged(work.report, ending.result)
-    return Attempt(refusal or "")
+        failure = f"{why_no_result('executor', ending)}\n{finisher.last_refusal}".strip()
+        return Attempt(failure, bool(owners), resumed, owners)
+    why = ending.result.get("reason") or ending.result.get("summary") or "It gave no reason."
+    return Attempt(f"The executor can't go on: {why}", True, owners=owners)
 
 
 def _owners(site: Site, job: Job) -> Mapping[str, str]:
     return {
         other.id: scope_regex(site.project.prefix + file for file in site.plan(other).files)
         for other in site.ledger.plans
-        if other is not job and other.state in _HOLDS_FILES and other.id not in job.stacked_on
+        if other is not job and other.id not in job.stacked_on
+        if other.state in _HOLDS_FILES or (other.state == "pending" and other.after)
     }
 
 

@@ -4,34 +4,36 @@ When the agent says it is done, the same happens to whatever is left, so skippin
 """
 
 import asyncio
-import re
-from collections.abc import Sequence
+import os
+from collections.abc import Awaitable, Sequence
 from typing import Any
 
 from seawall.checks.must_haves import missing_artifacts
 from seawall.checks.rules import broken_rules
 from seawall.checks.tidy import tidy
 from seawall.engine import tasks
-from seawall.engine.screening import Refusal, Screen
+from seawall.engine.committing import Committer
+from seawall.engine.proving import Prover
+from seawall.engine.screening import Draft, Refusal, Screen
 from seawall.engine.state import Job
 from seawall.guard.diff import Change
 from seawall.guard.secrets import redact
 from seawall.guard.weakening import is_test_path
 from seawall.plans.model import Task
-from seawall.plans.paths import scope_regex
 
 MOST_TRIES = 5
 _WHOLE_PLAN = "0"
 
 
 class Finisher:
+    """Its two entry points are called one at a time, by the agent's lane."""
+
     def __init__(self, job: Job, screen: Screen) -> None:
         self.job, self.screen = job, screen
         self.site, self.desk, self.plan, self.work = screen.site, screen.desk, screen.plan, screen.work
+        self.git, self.prover = Committer(job, screen), Prover(screen)
         self.tasks = tasks.stretch(self.plan, self.work)
         self.last_refusal = ""
-        self._passed: set[tuple[str, str]] = set()  # tree, command
-        self._busy = asyncio.Lock()
 
     def given_up(self) -> str:
         worn_out = any(tries >= MOST_TRIES for tries in self.work.tries.values())
@@ -41,95 +43,112 @@ class Finisher:
         task = next((task for task in self.tasks if task.number == call["task"]), None)
         if task is None:
             return False, f"Your tasks are: {', '.join(str(task.number) for task in self.tasks) or 'none'}."
-        async with self._busy:
-            try:
-                changes = await self.screen.changes(bool(call.get("discard")))
-                message, dispute = redact(call["message"]), redact(call.get("dispute", ""))
-                return True, await self._finish(task, changes, message, bool(call.get("red")), dispute)
-            except Refusal as refusal:
-                return False, self._refuse(str(task.number), f"Task {task.number} is not finished. {refusal}")
+        return await self._reply(
+            str(task.number), f"Task {task.number} is not finished.", self._on(task, call)
+        )
 
     async def gate(self, result: dict[str, Any]) -> str | None:
         """Why the agent may not call itself done, if there is a reason."""
         if result.get("status") != "done":
             return None
-        async with self._busy:
-            known = len(self.work.remarks)
-            try:
-                await self._wrap_up(redact(str(result.get("dispute") or "")))
-            except Refusal as refusal:
-                lines = (f"The plan is not done. {refusal}", *self.work.remarks[known:])
-                return self._refuse(_WHOLE_PLAN, "\n".join(lines))
-        return None
+        wrapping_up = self._wrap_up(redact(result.get("dispute", "")))
+        done, reply = await self._reply(_WHOLE_PLAN, "The plan is not done.", wrapping_up)
+        return None if done else reply
 
-    async def _wrap_up(self, dispute: str) -> None:
-        for task in (task for task in self.tasks if not tasks.is_finished(self.work, task)):
-            changes = await self.screen.changes(discard=True)
-            if task.files and not changes and not self._touches(task, await self._committed()):
-                raise Refusal(f"Task {task.number} is not done: none of its files has changed.")
-            await self._finish(task, changes, task.name, False, self.work.disputes.get(str(task.number), ""))
-        if changes := await self.screen.changes(discard=True):
+    async def _reply(self, key: str, otherwise: str, step: Awaitable[str]) -> tuple[bool, str]:
+        """Take the step. The agent also hears what was undone or noted on the way."""
+        known = len(self.work.remarks)
+        try:
+            return True, redact("\n".join([await step, *self.work.remarks[known:]]))
+        except Refusal as refusal:
+            self.last_refusal = redact("\n".join([f"{otherwise} {refusal}", *self.work.remarks[known:]]))
+        self.work.tries[key] = self.work.tries.get(key, 0) + 1
+        self.site.ledger.log(self.job.id, self.last_refusal.partition("\n")[0].rstrip(":"))
+        self.site.ledger.save(self.job)
+        return False, self.last_refusal
+
+    async def _on(self, task: Task, call: dict[str, Any]) -> str:
+        changes = await self.screen.changes("all" if call.get("discard") else "protected")
+        red, message = bool(call.get("red")), redact(call["message"])
+        if not changes and tasks.is_finished(self.work, task):
+            return f"Task {task.number} was already finished."
+        await self._finish(task, changes, message, red, redact(call.get("dispute", "")))
+        done = "has its failing test committed. Now make it pass" if red else "is finished"
+        weakened = " ".join(self.screen.weakened(changes))
+        owed = f"\nThe reviewer will ask why, so say it under `deviations`: {weakened}" if weakened else ""
+        return f"Task {task.number} {done}.{owed}"
+
+    async def _wrap_up(self, dispute: str) -> str:
+        for task in self._waiting():
+            changes = await self.screen.changes("stray")
+            await self._finish(task, changes, task.name, False, dispute, asked=False)
+        if changes := await self.screen.changes("stray"):
             await self._finish_leftovers(changes)
         if tasks.is_last_stretch(self.plan, self.work):
             await self._prove_whole(dispute)
         self.work.proven_at = self.work.head
+        return ""
 
-    async def _finish(self, task: Task, changes: list[Change], message: str, red: bool, dispute: str) -> str:
-        waiting = [one for one in self.tasks if not tasks.is_finished(self.work, one) and one is not task]
-        if tracer := next(
-            (one for one in waiting if one.kind == "tracer" and one.number < task.number), None
-        ):
-            raise Refusal(f"Task {tracer.number} must pass first.")
-        if not changes and tasks.is_finished(self.work, task):
-            return f"Task {task.number} was already finished."
-        message = self._message(message, "test" if red else "")
+    async def _finish(
+        self, task: Task, changes: list[Change], typed: str, red: bool, dispute: str, asked: bool = True
+    ) -> None:
+        waiting, changed = [one for one in self._waiting() if one is not task], [one.path for one in changes]
+        if tracers := [one.number for one in waiting if one.kind == "tracer" and one.number < task.number]:
+            raise Refusal(f"Task {tracers[0]} must pass first.")
+        paths, message = self.git.share(task, changed, waiting), self.git.message(typed, "test" * red)
+        idle = not paths and await self._is_untouched(task)
+        if red and not paths:
+            raise Refusal("`red` commits a failing test, but nothing has changed.")
+        if idle and not dispute and not (asked and self._has_files(task)):
+            raise Refusal(f"None of task {task.number}'s files has changed: {', '.join(task.files)}.")
         await self._tidy(changes, message, red)
-        # Files that belong only to another task stay for that task's own commit.
-        paths = [
-            one.path for one in changes if self._touches(task, [one.path]) or not self._kept(one, waiting)
-        ]
-        tested = await self._tree([change.path for change in changes])
+        # Every tree is made before a command runs, so that what a command writes is screened in its turn.
+        tested = await self.git.draft(changed)
+        own = tested if paths == changed else await self.git.draft(paths)
         if red:
-            await self._expect_failure(task, tested)
+            await self.prover.expect_failure(task, tested)
         else:
-            await self._prove(str(task.number), task.verify.commands, tested, dispute)
-            if task.tdd and task.number not in self.work.red:
-                await self._commit_test_first(task, paths, message)
-        sha = await self._commit(
-            await self._tree(paths) if len(paths) < len(changes) else tested, message, task
-        )
-        self.work.red.append(task.number) if red else tasks.mark_finished(self.work, task)
-        await self._record(sha)
-        done = "has its failing test committed. Now make it pass" if red else "is finished"
-        return f"Task {task.number} {done}." + ("" if sha else " It changed nothing.")
+            tests = await self._tests_alone(task, paths)
+            await self.prover.prove(str(task.number), task.verify.commands, tested, dispute)
+            await self._prove_earlier(task, paths, tested)
+            if tests:
+                await self._commit_test_first(task, tests, message)
+        if idle:
+            self.screen.remark(f"Task {task.number} changed none of its files. {dispute}".strip())
+        await self.git.commit(own, message, task, red)
 
     async def _finish_leftovers(self, changes: list[Change]) -> None:
         """Edits made after their task was finished must pass that task's commands again."""
-        paths, message = [change.path for change in changes], self._message("fix: follow-up changes")
         await self._tidy(changes, "", False)
-        tested = await self._tree(paths)
+        tested = await self.git.draft([change.path for change in changes])
         for task in self.tasks:
-            if task is self.tasks[-1] or self._touches(task, paths):
-                key = str(task.number)
-                await self._prove(key, task.verify.commands, tested, self.work.disputes.get(key, ""))
-        await self._record(await self._commit(tested, message, None))
+            if task is self.tasks[-1] or self.git.owned(task, tested.paths):
+                await self.prover.prove_again(task, tested)
+        await self.git.commit(tested, self.git.message("fix: follow-up changes"), None)
+
+    async def _prove_earlier(self, task: Task, paths: Sequence[str], tested: Draft) -> None:
+        """So must edits that come with a later task, unless that task declares the same files."""
+        for other in self.tasks:
+            if other is task or not tasks.is_finished(self.work, other):
+                continue
+            if touched := self.git.owned(other, paths):
+                shared = touched == self.git.owned(task, touched)
+                await (self.prover.look_again if shared else self.prover.prove_again)(other, tested)
 
     async def _prove_whole(self, dispute: str) -> None:
-        plan, site, committed = self.plan, self.site, await self._committed()
-        landed_some = (
-            not self.screen.is_repair and site.run.landings_of(self.job.id) and not self.job.feedback
-        )
-        if plan.files and not committed and not landed_some and not self._merges():
-            if not site.run.landings_of(self.job.id):
-                self.work.finished.clear()
+        plan, site, work = self.plan, self.site, self.work
+        whole = await asyncio.to_thread(site.history.read, work.base, work.head)
+        if not whole and self._owes_a_change():
+            for task in self.tasks if not site.run.landings_of(self.job.id) else ():
+                work.finished.pop(str(task.number), None)
             raise Refusal("Nothing has changed that git can commit. If no change is needed, end as blocked.")
         if missing := missing_artifacts(plan, self.desk.shell.cwd):
             raise Refusal(f"The plan promises files that do not exist: {', '.join(missing)}.")
-        if site.settings["rules.require_tests"]:
-            whole = await asyncio.to_thread(site.history.read, self.work.base, self.work.head)
-            self._hold_to_rules(None, whole, True)
-        tree = await asyncio.to_thread(site.history.tree, self.work.head)
-        await self._prove(_WHOLE_PLAN, plan.verification.commands, tree, dispute)
+        self._hold_to_rules(None, whole, True)
+        if commands := plan.verification.commands:
+            await self.prover.prove(_WHOLE_PLAN, commands, await self.git.draft(()), dispute)
+        for sentence in (*self.screen.edited_scripts(whole), *await self._ignored(whole)):
+            self.screen.remark(sentence)
 
     async def _tidy(self, changes: list[Change], message: str, red: bool) -> None:
         self._hold_to_rules(message.partition("\n")[0] or None, changes, False)
@@ -140,102 +159,53 @@ class Finisher:
         if findings and not red:  # a test for code that is still to come may well upset a linter
             raise Refusal(f"The project's linter has new findings:\n{findings}")
 
-    async def _prove(self, key: str, commands: Sequence[str], tree: str, dispute: str) -> None:
-        to_run = [command for command in commands if (tree, command) not in self._passed]
-        self.work.disputes.pop(key, None)
-        try:
-            for command in to_run:
-                proof = await self.site.verify(self.desk, command)
-                if proof.passed:
-                    self._passed.add((tree, command))
-                    self.work.proofs[redact(command)] = proof.proves
-                elif dispute:
-                    self.work.disputes[key] = dispute
-                    said = (
-                        f"`{command}` fails, and the executor disputes it: {dispute}\n{proof.output[-600:]}"
-                    )
-                    self.work.remarks.append(redact(said))
-                else:
-                    raise Refusal(f"This command failed:\n$ {command}\n{proof.output}")
-        finally:
-            if to_run:
-                await asyncio.to_thread(self.screen.sweep, tree)
-
-    async def _expect_failure(self, task: Task, tree: str) -> None:
-        if tree == await asyncio.to_thread(self.site.history.tree, self.work.head):
-            raise Refusal("`red` commits a failing test, but nothing has changed.")
-        proofs = [await self.site.verify(self.desk, command) for command in task.verify.commands]
-        await asyncio.to_thread(self.screen.sweep, tree)
-        if proofs and all(proof.passed and proof.proves for proof in proofs):
-            raise Refusal("`red` is for a test that fails, but the task's verify commands pass.")
-
-    async def _commit_test_first(self, task: Task, paths: list[str], message: str) -> None:
-        """The agent wrote test and code together, so show that the test fails alone, and commit it alone."""
+    async def _tests_alone(self, task: Task, paths: Sequence[str]) -> Draft | None:
+        """The tests of a TDD task whose agent wrote its code without first showing one fail."""
         tests = [path for path in paths if is_test_path(path)]
-        if len(tests) == len(paths):
-            return
-        fails = False
-        if tests and task.verify.commands:
-            tree = await self._tree(tests)
-            alone = await asyncio.to_thread(self.site.history.scratch, tree, [self.work.head])
-            async with self.site.desk(alone) as desk:
-                fails = not all([(await self.site.verify(desk, one)).passed for one in task.verify.commands])
-        if fails:
-            self.work.red.append(task.number)
-            await self._record(await self._commit(tree, self._message(message, "test"), task))
-        elif self.site.run.flags.get("tdd") and task.verify.commands:
+        skipped = task.tdd and task.number not in self.work.red and len(tests) < len(paths)
+        return await self.git.draft(tests) if skipped else None
+
+    async def _commit_test_first(self, task: Task, tests: Draft, message: str) -> None:
+        if task.verify.commands and await self.prover.fails_first(task, tests):
+            await self.git.commit(tests, self.git.message(message, "test"), task, red=True)
+        elif task.verify.commands and self.site.run.flags.get("tdd"):
             raise Refusal("This task is TDD, but it has no test that fails without its code.")
         else:
-            self.work.remarks.append(f"Task {task.number} is TDD, but no test was seen to fail first.")
+            self.screen.remark(f"Task {task.number} is TDD, but no test was seen to fail first.")
 
-    async def _commit(self, tree: str, message: str, task: Task | None) -> str:
-        def make() -> str:
-            history, head = self.site.history, self.work.head
-            sha = "" if tree == history.tree(head) else history.commit(tree, [head], message)
-            if sha:
-                self.site.keep(self.job, sha)
-            return sha
-
-        if sha := await asyncio.to_thread(make):
-            number = task.number if task and not self.screen.is_repair else None
-            self.work.commits.append({"sha": sha, "subject": message.partition("\n")[0], "task": number})
-            self.work.head = sha
-        return sha
-
-    async def _record(self, sha: str) -> None:
-        # The store comes first: a crash after it finds the same files, and a task that is already finished.
-        self.job.grants |= self.screen.policy.grants
-        self.site.ledger.save(self.job)
-        if sha:
-            self.site.ledger.log(self.job.id, f"committed {self.work.commits[-1]['subject']}")
-            await asyncio.to_thread(self.desk.worktree.advance, sha)
-
-    def _refuse(self, key: str, why: str) -> str:
-        self.work.tries[key] = self.work.tries.get(key, 0) + 1
-        self.last_refusal = redact(why)
-        self.site.ledger.log(self.job.id, why.partition("\n")[0].rstrip(":"))
-        self.site.ledger.save(self.job)
-        return self.last_refusal
+    async def _ignored(self, committed: Sequence[Change]) -> list[str]:
+        prefix, done = self.site.project.prefix, {change.path for change in committed}
+        paths = [prefix + file for file in self.plan.files if os.path.isfile(self.desk.shell.cwd / file)]
+        paths = [path for path in paths if path not in done]
+        options = (
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--",
+            *(f":(literal){one}" for one in paths),
+        )
+        ignored = await asyncio.to_thread(self.desk.worktree.git.paths, "ls-files", *options) if paths else []
+        return [f"Git ignores {path}, so it is not committed or delivered." for path in ignored]
 
     def _hold_to_rules(self, subject: str | None, changes: Sequence[Change], whole: bool) -> None:
         if broken := broken_rules(self.site.settings, self.site.project.prefix, subject, changes, whole):
             raise Refusal("\n".join(broken))
 
-    def _message(self, message: str, forced: str = "") -> str:
-        return tasks.commit_message(self.plan.id, message, "fix" if self.screen.is_repair else "feat", forced)
+    def _waiting(self) -> list[Task]:
+        return [task for task in self.tasks if not tasks.is_finished(self.work, task)]
 
-    def _merges(self) -> bool:
-        return self.screen.is_repair and bool(self.job.diagnosis.get("conflicts"))
+    def _owes_a_change(self) -> bool:
+        if self.screen.is_repair:  # keeping one side of a conflict as it stands changes nothing
+            return not self.job.diagnosis.get("conflicts")
+        has_landed = self.site.run.landings_of(self.job.id) and not self.job.feedback
+        return bool(self.plan.files or self.plan.deletes) and not has_landed
 
-    def _kept(self, change: Change, others: Sequence[Task]) -> bool:
-        return any(self._touches(other, [change.path]) for other in others)
+    async def _is_untouched(self, task: Task) -> bool:
+        if not task.files or self.screen.is_repair:
+            return False
+        landed = (path for landing in self.site.run.landings_of(self.job.id) for path in landing["files"])
+        earlier = landed if self.job.feedback else ()  # then the task is being gone over again
+        return not self.git.owned(task, [*await self.git.committed(), *earlier])
 
-    def _touches(self, task: Task, paths: Sequence[str]) -> bool:
-        scope = re.compile(scope_regex(task.files))
-        return any(scope.fullmatch(path.removeprefix(self.site.project.prefix)) for path in paths)
-
-    async def _committed(self) -> list[str]:
-        return list(await asyncio.to_thread(self.site.history.changed, self.work.base, self.work.head))
-
-    async def _tree(self, paths: Sequence[str]) -> str:
-        return await asyncio.to_thread(self.desk.worktree.tree_with, paths)
+    def _has_files(self, task: Task) -> bool:
+        return any("*" in file or os.path.lexists(self.desk.shell.cwd / file) for file in task.files)

@@ -16,6 +16,7 @@ from seawall.engine.site import Desk, Site
 from seawall.engine.state import INTEGRATION, Job, Work
 from seawall.guard.decide import decide
 from seawall.plans.model import Plan, Task, Verify
+from seawall.plans.paths import overlap
 from seawall.plans.write import Draft, plan_text
 
 
@@ -38,7 +39,7 @@ async def recover(site: Site, job: Job) -> None:
 
     plan = _save_debug_plan(site, job)
     result = await attempt(site, job, plan, job.repair, job.diagnosis["model"])
-    if result.failure and result.resumed:
+    if result.failure and result.resumed:  # the interrupted conversation led nowhere, so a new one starts
         return ledger.save(job)
     if failure := result.failure or await _adopt_repair(site, job):
         job.repairs[-1]["result"], job.diagnosis = failure, {}
@@ -61,12 +62,12 @@ async def _diagnose(site: Site, job: Job, model: str) -> dict[str, Any]:
         ending = await agent.call(await asyncio.to_thread(briefs.for_debugger, site, desk, job))
         result = ending.result or {"verdict": "none", "diagnosis": why_no_result("debugger", ending)}
         # Code will run this command, so it must be one that the agent could have run itself.
-        command = result.get("verify", "")
+        command = result.get("verify", "").replace(str(desk.shell.cwd), ".")
         allowed = command and decide(agent.policy, "Bash", {"command": command}, str(desk.shell.cwd)).allow
         files = _in_project(
             site, desk, [*result.get("files", ()), *(desk.shell.root / one for one in conflicts)]
         )
-    verify = command.replace(str(desk.shell.cwd), ".") if allowed else ""
+    verify = command if allowed else ""
     return result | {"files": files, "verify": verify, "model": model, "tip": tip, "conflicts": conflicts}
 
 
@@ -86,9 +87,19 @@ def _without_repair(site: Site, job: Job, diagnosis: dict[str, Any]) -> None:
 
 
 def _fixer(site: Site, job: Job, diagnosis: dict[str, Any]) -> str:
-    words = re.findall(r"[\w.-]*\w", f"{diagnosis.get('fixed_by', '')} {diagnosis['diagnosis']}")
-    later = {other.id for other in site.ledger.plans if other is not job and other.state != "landed"}
-    return next((word for word in words if word in later), "")
+    """The plan that is named, else one that declares the debugger's files. Of several, the last."""
+    ahead = [one for one in site.ledger.plans if one is not job and one.state not in ("landed", "failed")]
+
+    def named_in(text: str) -> list[Job]:
+        return [one for one in ahead if re.search(rf"(?<![\w.]){re.escape(one.id)}(?!\w)", text, re.I)]
+
+    found = (
+        named_in(diagnosis.get("fixed_by", ""))
+        or named_in(f"{diagnosis['diagnosis']} {diagnosis.get('action', '')}")
+        or [one for one in ahead if overlap(diagnosis["files"], site.plan(one).files)]
+        or [one for one in ahead if job.id in one.needs and len(ahead) == 1]
+    )
+    return max(((one.wave, one.id) for one in found), default=(0, ""))[1]
 
 
 def _debug_plan_path(site: Site, job: Job) -> str:
@@ -140,9 +151,8 @@ async def _adopt_repair(site: Site, job: Job) -> str:
         work.base, work.head = found["tip"], repair.head
         work.commits += repair.commits
     work.remarks += [*repair.remarks, *(f"After a repair, {one}" for one in lost)]
-    work.proofs = {
-        command: proves for command, proves in work.proofs.items() if f"`{command}`" not in str(lost)
-    }
+    for command in [one for one in work.proofs if any(said.startswith(f"`{one}` of") for said in lost)]:
+        del work.proofs[command]
     job.diagnosis, job.repair = {}, Work()
     # A repair that undoes what the plan proved may have undone the plan, which the validator must judge.
     site.ledger.move(job, "validating" if lost else "landing", "repaired")

@@ -1,14 +1,10 @@
 """Where a plan stands among its tasks. Human checkpoints cut them into stretches, which land one by one."""
 
 import hashlib
-import re
 from itertools import takewhile
 
 from seawall.engine.state import Work
 from seawall.plans.model import Plan, Task
-
-_TYPES = "feat|fix|test|refactor|perf|docs|style|chore|build|ci"
-_SUBJECT = re.compile(rf"(?:({_TYPES})(?:\([^)]*\))?!?:)?\s*(.*)", re.IGNORECASE)
 
 
 def fingerprint(*parts: object) -> str:
@@ -24,6 +20,12 @@ def mark_finished(work: Work, task: Task) -> None:
     work.finished[str(task.number)] = fingerprint(task.text)
 
 
+def mark_red(work: Work, task: Task) -> None:
+    """A task with a failing test has to be finished, even if it was before."""
+    work.red = sorted({*work.red, task.number})
+    work.finished.pop(str(task.number), None)
+
+
 def unfinished(plan: Plan, work: Work) -> list[Task]:
     return [task for task in plan.tasks if not is_finished(work, task)]
 
@@ -36,12 +38,3 @@ def stretch(plan: Plan, work: Work) -> list[Task]:
 
 def is_last_stretch(plan: Plan, work: Work) -> bool:
     return len(stretch(plan, work)) == sum(not task.is_checkpoint for task in plan.tasks)
-
-
-def commit_message(plan_id: str, message: str, usual: str, forced: str = "") -> str:
-    """`type(NN-MM): subject`, however much of that the agent wrote itself."""
-    first, _, body = message.strip().partition("\n")
-    found = _SUBJECT.match(first)
-    assert found
-    subject = re.sub(r"^Task \d+:\s*", "", found[2])[:120].strip() or "finish the task"
-    return f"{forced or (found[1] or usual).lower()}({plan_id}): {subject}\n\n{body.strip()}".strip()

@@ -102,17 +102,28 @@ def known_keys(text: str) -> dict[str, str]:
 
 def find_secrets(path: str, text: str, before: str = "") -> list[Secret]:
     """The first few secrets in a file's text, less any that it held `before`."""
+    secrets: dict[int, Secret] = {}
+    for value, kind in _new_keys(path, text, before).items():
+        if len(secrets) < 10:
+            line = text.count("\n", 0, text.find(value)) + 1
+            secrets[line] = Secret(kind, line, value)
+    return [secrets[line] for line in sorted(secrets)]
+
+
+def without_keys(path: str, text: str, before: str = "") -> str:
+    """A file's text less what could not be committed. Unlike `redact`, it leaves working code as it is."""
+    for value in sorted(_new_keys(path, text, before), key=len, reverse=True):
+        text = text.replace(value, HIDDEN)
+    return text
+
+
+def _new_keys(path: str, text: str, before: str) -> dict[str, str]:
     from seawall.guard.scan import scan
 
     found = known_keys(text)
     if path.casefold().rpartition("/")[2] not in LOCKFILES:
         found = scan(text, before, guess=not is_test_path(path)) | found
-    secrets: dict[int, Secret] = {}
-    for value, kind in found.items():
-        if value not in before and len(secrets) < 10:
-            line = text.count("\n", 0, text.find(value)) + 1
-            secrets[line] = Secret(kind, line, value)
-    return [secrets[line] for line in sorted(secrets)]
+    return {value: kind for value, kind in found.items() if value not in before}
 
 
 def looks_real(value: str) -> bool:

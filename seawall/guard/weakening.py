@@ -1,5 +1,6 @@
 """Did a change make the tests easier to pass? Read from the diff, for Python, JS and TS, Go and Rust."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -35,6 +36,8 @@ _ASSERTIONS = {
 }
 _COMMENTS = {"python": r"^[ \t]*#.*"}
 _C_COMMENTS = r"^[ \t]*(?://(?!go:build | \+build ).*|/\*(?s:.*?)(?:\*/|\Z))"
+_SCRIPT_NAME = re.compile(r"test|check|verify|spec|\bci\b|\.(?:ba)?sh$")
+_EARLY_EXIT = re.compile(r"\b_?(?:exit|SystemExit|quit)\(0?\)")
 
 
 def weakened_tests(changes: Iterable[Change]) -> list[str]:
@@ -45,6 +48,27 @@ def weakened_tests(changes: Iterable[Change]) -> list[str]:
     arrived = sum((suite.new_tests - suite.old_tests for suite in suites), Counter[str]())
     sentences = [sentence for suite in suites for sentence in suite.losses(arrived)]
     return sentences + [sentence for change in changes if (sentence := edited_settings(change))]
+
+
+def edited_scripts(changes: Iterable[Change], test_command: str, prefix: str) -> list[str]:
+    """The same for a script of the project's own, which only the test command shows to be one."""
+    words = filter(_SCRIPT_NAME.search, re.findall(r"[\w./-]+", test_command))
+    scripts = {posixpath.normpath(prefix + word) for word in words}
+    return [
+        f"{change.path}: the test script or its configuration was {'edited' if change.new else 'deleted'}."
+        for change in changes
+        if change.path in scripts and change.status != "A" and not _only_corrected(change)
+    ]
+
+
+def _only_corrected(change: Change) -> bool:
+    """A script that holds the assertions itself is a test, which may be corrected like any other."""
+    if not (language := _LANGUAGES.get(change.path.rpartition(".")[2])):
+        return False
+    suite = _Suite(change, language)
+    asserts = re.search(_ASSERTIONS[language], suite.old, re.MULTILINE)
+    exits = len(_EARLY_EXIT.findall(suite.new)) > len(_EARLY_EXIT.findall(suite.old))
+    return bool(asserts) and not exits and suite.growth(_ASSERTIONS) >= 0
 
 
 def _language(path: str) -> str:
@@ -63,15 +87,15 @@ class _Suite:
     def losses(self, arrived: Counter[str]) -> Iterator[str]:
         path, left = self.change.path, self.old_tests - self.new_tests
         lost = left - arrived
-        renamed = (self.new_tests - self.old_tests).total() >= lost.total() and self._growth(_ASSERTIONS) >= 0
+        renamed = (self.new_tests - self.old_tests).total() >= lost.total() and self.growth(_ASSERTIONS) >= 0
         if lost and self.change.status == "D":
             yield f"{path} was deleted, with its tests."
         elif lost and not renamed:
             yield f"{path}: tests were deleted ({', '.join(name or 'unnamed' for name in list(lost)[:5])})."
-        elif not left and self.old_tests and self._growth(_ASSERTIONS) < 0:
+        elif not left and self.old_tests and self.growth(_ASSERTIONS) < 0:
             yield f"{path}: assertions were removed from its tests."
         is_new_go_file = self.language == "go" and self.change.status == "A" and ".Skip" not in self.new
-        if self._growth(_SKIPS) > 0 and not is_new_go_file:
+        if self.growth(_SKIPS) > 0 and not is_new_go_file:
             yield f"{path}: a test is now skipped, expected to fail, or run to the exclusion of others."
 
     def _code(self, data: bytes) -> str:
@@ -82,6 +106,6 @@ class _Suite:
         found = re.finditer(_TESTS[self.language], code, re.MULTILINE)
         return Counter("".join(match.groups("")) for match in found)
 
-    def _growth(self, patterns: dict[str, str]) -> int:
+    def growth(self, patterns: dict[str, str]) -> int:
         old, new = (re.findall(patterns[self.language], code, re.MULTILINE) for code in (self.old, self.new))
         return len(new) - len(old)
