@@ -6,14 +6,12 @@ from pathlib import Path
 
 import click
 
-from seawall.bundle import BUNDLE
 from seawall.cli.approach import command as set_approach
 from seawall.cli.approach import refuse_home
 from seawall.cli.claude.commands import install_commands, installed_commands, remove_commands
 from seawall.cli.claude.local_settings import LOCAL_SETTINGS, install_hooks, read_local, remove_hooks
 from seawall.cli.output import say
 from seawall.crew.definitions import ROLES, definition_path, remove_definitions, write_definitions
-from seawall.errors import SeawallError
 from seawall.files import read_text, write_text
 from seawall.guard.conversation import scope_file
 from seawall.patterns.approach import APPROACHES, parse_approach
@@ -41,8 +39,6 @@ def command(approach: str | None, remove: bool) -> None:
         raise click.UsageError("--approach and --remove can't be used together.")
     project = find_project()
     refuse_home(project.root)
-    if (project.root / ".claude" / "commands").resolve() == (BUNDLE / "commands").resolve():
-        raise SeawallError("This is Seawall's own repository, whose .claude/ already links to the bundle.")
     read_local(project.root)  # whatever is malformed stops us before the first write
     if remove:
         _remove(project)

@@ -104,12 +104,11 @@ def test_without_the_package_the_plugin_says_how_to_install_it(repo, model, plug
 
 
 def test_this_repository_uses_the_bundle_through_links():
-    for link, target in {
-        "commands": "commands",
-        "agents": "agents",
-        "settings.json": "hooks/hooks.json",
-    }.items():
-        assert (BUNDLE / ".claude" / link).resolve() == BUNDLE / target
+    # A link for each file: with a link to a folder, the source distribution loses that folder.
+    for file in (*BUNDLE.glob("commands/*.md"), *BUNDLE.glob("agents/*.md")):
+        assert (BUNDLE / ".claude" / file.relative_to(BUNDLE)).resolve() == file
+    assert not any((BUNDLE / ".claude" / name).is_symlink() for name in ("commands", "agents"))
+    assert (BUNDLE / ".claude/settings.json").resolve() == BUNDLE / "hooks/hooks.json"
     assert {path.stem for path in BUNDLE.glob("commands/*.md")} == set(NAMES)
     assert json.loads((BUNDLE / ".claude-plugin/plugin.json").read_text())["version"] == seawall.__version__
 
