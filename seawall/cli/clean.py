@@ -22,6 +22,9 @@ def command(discard: str | None) -> None:
     """
     done = clean(find_project(), discard)
     say(f"Removed {count(done.worktrees, 'worktree')} and {count(len(done.removed), 'ref')}.")
+    if done.discarded:
+        say("Discarded. Until git collects its garbage, `git branch NAME COMMIT` brings one back:")
+        say("\n".join(f"  {commit[:10]} {ref}" for ref, commit in done.discarded.items()))
     if done.kept:
         say("Kept, as your branch does not have this undelivered work (`git show NAME` shows it):")
         say("\n".join(f"  {ref.removeprefix('refs/heads/')}" for ref in done.kept))

@@ -34,6 +34,11 @@ def system_prompt(role: str, root: Path, settings: Settings, files: Sequence[str
     return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
 
 
+def check_definition(role: str, root: Path) -> None:
+    """Raises if the user's copy can't be read, without the cost of making its guidance."""
+    _around_block(root, role)
+
+
 def write_definitions(root: Path, settings: Settings) -> list[Path]:
     """Render every role into .claude/agents/, and return the paths. One that is up to date is untouched."""
     texts = {definition_path(root, role): _render(role, root, settings) for role in ROLES}

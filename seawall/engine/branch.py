@@ -76,7 +76,8 @@ def adopt(site: Site, onto: str, landings: Sequence[Landing], green: str) -> Non
     run, git = site.run, site.project.git
     tip = landings[-1]["after"] if landings else onto
     if not git.contains(tip, run.tip):
-        git("update-ref", f"refs/seawall/saved/{run.name}/branch/{run.tip[:8]}", run.tip)
+        if run.undelivered:
+            git("update-ref", f"refs/seawall/saved/{run.name}/branch/{run.tip[:8]}", run.tip)
         for job in site.ledger.jobs.values():
             _move_work(site, job, tip)
     git("update-ref", run.ref("tip"), tip)

@@ -1,12 +1,15 @@
 """Delivery: the user's branch is fast-forwarded to a green commit, or nothing of theirs is touched."""
 
 import asyncio
+import time
 
 from seawall.engine.branch import bring_in, current_branch
 from seawall.engine.site import Site
 from seawall.engine.state import INCOMING
+from seawall.workspace.checkout import checked_out_at, lock_files, under_way
 
 MOST_MERGES = 5  # of a branch that keeps moving
+_LOCK_SECONDS = 1  # an editor's `git status` holds the index for less
 
 
 class Moved(Exception):
@@ -48,9 +51,10 @@ async def deliver(site: Site) -> str:
 def obstacle(site: Site) -> str:
     """Why the user's checkout is not the place that the run started from, if it is not."""
     git, run = site.project.git, site.run
+    if busy := under_way(git):
+        return busy
     if current_branch(git) != run.target:
-        back = f"git switch {run.target}" if run.target else f"git switch --detach {run.start[:10]}"
-        return f"You have left the branch that the run started from. `{back}`, then run again."
+        return left_branch(site)
     if not git.contains(git.resolve("HEAD"), run.start):
         return (
             f"Your branch no longer has {run.start[:10]}, which this work is built on. Run again to move it."
@@ -58,9 +62,19 @@ def obstacle(site: Site) -> str:
     return ""
 
 
+def left_branch(site: Site) -> str:
+    git, run = site.project.git, site.run
+    if run.target and not git.resolve(f"refs/heads/{run.target}"):
+        return f"The run started from {run.target}, which is gone. Run again on the branch to deliver to."
+    if folder := checked_out_at(git, run.target):
+        return f"The run started from {run.target}, which is checked out in {folder}. Run it again there."
+    back = f"git switch {run.target}" if run.target else f"git switch --detach {run.start[:10]}"
+    return f"You have left the branch that the run started from. `{back}`, then run again."
+
+
 def note_delivered(site: Site) -> None:
     run, git = site.run, site.project.git
-    theirs = git.resolve(f"refs/heads/{run.target}" if run.target else "HEAD")
+    theirs = (run.target and git.resolve(f"refs/heads/{run.target}")) or git.resolve("HEAD")
     if not theirs or not run.undelivered:
         return
     missing = set(git("rev-list", run.tip, f"^{theirs}").split())
@@ -78,6 +92,8 @@ def note_delivered(site: Site) -> None:
 
 def fast_forward(site: Site, commit: str) -> str:
     """Why git would not do it, or nothing."""
+    if refusal := _unsafe(site, commit):
+        return refusal
     options = (
         "--ff-only",
         "--no-overwrite-ignore",
@@ -90,6 +106,20 @@ def fast_forward(site: Site, commit: str) -> str:
         return ""
     said = done.stderr.decode(errors="replace").partition("\nPlease ")[0].removeprefix("error: ").strip()
     return f"Git would not update your checkout:\n{said}\nClear that, then run again."
+
+
+def _unsafe(site: Site, commit: str) -> str:
+    """The cases in which git would change the user's files, and should not."""
+    git, deadline = site.project.git, time.monotonic() + _LOCK_SECONDS
+    while locks := lock_files(git):
+        if time.monotonic() > deadline:
+            return f"Git is locked by {locks[0]}. If no git command is running, delete it. Then run again."
+        time.sleep(0.1)
+    deleted = set(git.paths("ls-files", "--deleted"))
+    changed = site.history.changed("HEAD", commit) if deleted else {}
+    if back := [path for path, status in changed.items() if status != "D" and path in deleted]:
+        return f"You have deleted {', '.join(back[:5])}, which this work changes. Restore it, then run again."
+    return ""
 
 
 async def _hand_over(site: Site, commit: str) -> str:

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any
 
 from seawall.errors import SeawallError
@@ -21,10 +22,14 @@ def refuse_agents() -> None:
         raise SeawallError("Seawall can't be started or steered from inside one of its own runs.")
 
 
+def lock_path(project: Project) -> Path:
+    return project.state / "run.lock"
+
+
 def live_run(project: Project) -> dict[str, Any] | None:
     """What the live run says of itself, if there is one. The system frees the lock however a run ends."""
     try:
-        with (project.state / "run.lock").open("rb") as lock:
+        with lock_path(project).open("rb") as lock:
             if _take(lock, fcntl.LOCK_SH):
                 return None
     except FileNotFoundError:
@@ -47,7 +52,7 @@ def refuse_second_run(project: Project) -> None:
 def sole_run(project: Project, doing: str) -> Iterator[None]:
     refuse_agents()
     project.state.mkdir(parents=True, exist_ok=True)
-    with (project.state / "run.lock").open("ab") as lock:
+    with lock_path(project).open("ab") as lock:
         tries = 0
         while not _take(lock, fcntl.LOCK_EX):
             if (tries := tries + 1) > _PATIENCE:

@@ -3,21 +3,23 @@
 import re
 from dataclasses import replace
 
+from seawall.crew.session import forget
 from seawall.engine import questions, tasks
 from seawall.engine.answers import requeue
-from seawall.engine.branch import WHOLE, adopt, bring_in, current_branch, new_landing, publish, replay
-from seawall.engine.delivery import note_delivered, obstacle
+from seawall.engine.bearings import follow_user
+from seawall.engine.branch import publish, set_work_aside
 from seawall.engine.ledger import Ledger
 from seawall.engine.order import Order
 from seawall.engine.scheduler import Scheduler
 from seawall.engine.site import Site
-from seawall.engine.state import INCOMING, INTEGRATION, Job, Run, Work
+from seawall.engine.state import INTEGRATION, Job, Run
 from seawall.engine.store import DamagedStore, Store, set_aside
-from seawall.errors import UNFINISHED, SeawallError
 from seawall.guard.roles import declared_protected
 from seawall.patterns.approach import approach_rank
 from seawall.plans.model import Plan
+from seawall.workspace.disk import is_stale, mark_cache, remove_orphans
 from seawall.workspace.pool import Pool
+from seawall.workspace.project import Project
 from seawall.workspace.sandbox import docker_socket, probe_sandbox
 from seawall.workspace.strays import end_strays
 
@@ -29,22 +31,15 @@ def open_site(order: Order) -> Site:
     """Call with the repository's lock held."""
     project, settings = order.project, order.settings
     end_strays(str(project.state))
-    for lock in (project.common_dir / "refs").glob("**/seawall/**/*.lock"):
-        lock.unlink()
-    try:
-        store = Store(project.state, check=True)
-    except DamagedStore:
-        moved = set_aside(project.state)
-        store = Store(project.state)
-        store.set_fact(DAMAGED, str(moved))
+    for place in ("refs/seawall", "refs/heads/seawall"):
+        for lock in (project.common_dir / place).glob("**/*.lock"):
+            lock.unlink()
+    store, pool = _open_store(project), _open_pool(project)
     run = store.run(order.key) or Run(order.key, number=order.phase.number, name=order.name)
     store.save_run(run)
+    store.end_spans(run)
     sandbox = probe_sandbox(project, settings, store.fact("docker") == "allow")
-    site = Site(
-        project, settings, Ledger(store, run), sandbox, scheduler=_scheduler(order), pool=Pool(project)
-    )
-    site.pool.keep_all_work()
-    return site
+    return Site(project, settings, Ledger(store, run), sandbox, scheduler=_scheduler(order), pool=pool)
 
 
 def follow_order(site: Site, order: Order) -> None:
@@ -59,29 +54,9 @@ def follow_order(site: Site, order: Order) -> None:
 
 def take_bearings(site: Site) -> None:
     """Find where the user's branch now is, and what of ours it lacks."""
-    run, git = site.run, site.project.git
-    _follow_branch_setting(site)
-    head, branch, ours = git.resolve("HEAD"), current_branch(git), git.resolve(f"refs/heads/{run.branch}")
-    if not run.tip:
-        run.target, run.origin = branch, head
-        if ours and not git.contains(head, ours):
-            _resume_from_branch(site, head, ours)
-    if run.target and not git.resolve(f"refs/heads/{run.target}"):
-        run.target = branch  # it was renamed
-    note_delivered(site)
-    elsewhere = branch != run.target and run.landings and run.state != "done"
-    if elsewhere and (run.undelivered or not git.contains(head, run.start)):
-        raise SeawallError(obstacle(site), UNFINISHED)
-    run.target = branch
-    if not run.undelivered:
-        _start_from(site, head)
-    elif not git.contains(head, run.start):
-        _follow_rewrite(site, head)
-    elif not git.contains(run.tip, head):
-        bring_in(site, head)
-    if ours not in ("", run.published) and not git.contains(run.tip, ours):
-        bring_in(site, ours, from_user=False)
-    site.ledger.save(*site.ledger.jobs.values())
+    with site.ledger.store.transaction():
+        follow_user(site)
+        site.ledger.save(*site.ledger.jobs.values())
     publish(site)
 
 
@@ -98,6 +73,24 @@ def align_jobs(site: Site, retry: bool = False) -> None:
         for job in ledger.plans:
             if job.state == "pending" and job.id not in site.run.left_out:
                 _ask_first(site, job)
+
+
+def _open_store(project: Project) -> Store:
+    try:
+        return Store(project.state, check=True)
+    except DamagedStore:
+        moved = set_aside(project.state)
+        store = Store(project.state)
+        store.set_fact(DAMAGED, str(moved))
+        return store
+
+
+def _open_pool(project: Project) -> Pool:
+    pool = Pool(project)
+    pool.empty() if is_stale(project.cache) else pool.keep_all_work()
+    mark_cache(project)
+    remove_orphans(project)
+    return pool
 
 
 def _scheduler(order: Order) -> Scheduler:
@@ -132,6 +125,7 @@ def _align(site: Site, plan: Plan) -> None:
         if job.work.head and not (asked and asked.kind == "checkpoint"):
             job.feedback = f"{job.feedback}\nThe user has edited the plan. Make the work match it.".strip()
         ledger.withdraw(job)
+        _forget_conversations(job)
         job.spent, job.requeues, job.diagnosis, job.whole, job.work.session = {}, 0, {}, False, ""
         ledger.send(job, "running", "its plan was edited")
 
@@ -143,14 +137,22 @@ def _was_reset_away(site: Site, job: Job) -> bool:
         return False
     # A rebase or a squash changes the commits but keeps the work.
     before, after = delivered[-1]["before"], delivered[-1]["after"]
+    if not site.project.git.resolve(after):
+        return False  # git has thrown them away, so only the SUMMARY can tell
     return site.history.apply(site.run.tip, before, after) not in ("", site.history.tree(site.run.tip))
 
 
+def _forget_conversations(job: Job) -> None:
+    for session in filter(None, (job.work.session, job.repair.session)):
+        forget(session)
+
+
 def _drop(site: Site, job: Job) -> None:
+    _forget_conversations(job)
+    set_work_aside(site, job)
     site.ledger.withdraw(job)
     site.ledger.store.drop_job(site.run, site.ledger.jobs.pop(job.id))
     site.run.landings = [one for one in site.run.landings if one["plan"] != job.id or not one["delivered"]]
-    site.pool.note_unfinished(site.holder(job), "")
     if job.id == INTEGRATION:
         site.run.gaps = []
 
@@ -168,70 +170,3 @@ def _ask_first(site: Site, job: Job) -> None:
         and (socket := docker_socket())
     ):
         site.ledger.ask(job, questions.docker(str(socket)))
-
-
-def _follow_branch_setting(site: Site) -> None:
-    git, phase = site.project.git, site.phase
-    if not (template := site.settings["branch"]) or (site.run.tip and site.run.state != "done"):
-        return
-    state = phase.planning / "STATE.md"
-    text = f"{phase.folder.parent.name} {state.read_text(errors='replace') if state.is_file() else ''}"
-    milestone = next(iter(re.findall(r"\bv\d+(?:\.\d+)*", text)), "v1.0")
-    slug = phase.slug if "{phase}" in template else "milestone"
-    name = template.replace("{phase}", phase.number).replace("{slug}", slug).replace("{milestone}", milestone)
-    if name != current_branch(git):
-        how = ("--no-overwrite-ignore",) if git.resolve(f"refs/heads/{name}") else ("--create",)
-        done = git.run("switch", "--quiet", *how, name)
-        if done.returncode:
-            raise SeawallError(
-                f"The settings ask for the branch {name}: {done.stderr.decode(errors='replace')}"
-            )
-        site.ledger.log("", f"Switched to {name}, as the settings ask.")
-
-
-def _start_from(site: Site, head: str) -> None:
-    run = site.run
-    if incoming := site.ledger.jobs.get(INCOMING):
-        _drop(site, incoming)
-    if head != run.tip:
-        run.checks, run.worked, run.expected = [], [], {}
-    run.tip = run.tip or head
-    adopt(site, head, [], head)
-
-
-def _follow_rewrite(site: Site, head: str) -> None:
-    """The user has amended, rebased or reset. Merging would bring back the commits that they removed."""
-    run = site.run
-    if (landings := replay(site, head, run.undelivered)) is None:
-        raise SeawallError(
-            f"The work on {run.branch} is built on {run.start[:10]}, which your branch no longer has, and it "
-            f"conflicts with what is there now. Merge {run.branch} by hand and run again, or start afresh "
-            f"with `seawall clean --discard {run.number}`.",
-            UNFINISHED,
-        )
-    adopt(site, head, landings, head)
-    run.released = ""
-
-
-def _resume_from_branch(site: Site, head: str, ours: str) -> None:
-    """The store knows nothing of this branch, so read what has landed from its merges."""
-    run, git = site.run, site.project.git
-    form = f"--format=%H %P|%(trailers:key={WHOLE},valueonly,separator=%x20)"
-    lines = git("log", "--first-parent", "--reverse", form, ours, f"^{head}").splitlines()
-    merges = [(line.partition("|")[0].split(), line.partition("|")[2]) for line in lines]
-    if not any(plan for _, plan in merges):
-        raise SeawallError(
-            f"The branch {run.branch} exists, but holds no plan that Seawall landed. Rename it."
-        )
-    for (after, before, *side), plan in merges:
-        own = git("log", "--no-merges", "--reverse", "--format=%H %s", f"{before}..{after}").splitlines()
-        commits = [{"sha": line.split()[0], "subject": line.partition(" ")[2], "task": None} for line in own]
-        work = Work(before, side[0] if side else after, commits=commits)
-        run.landings.append(new_landing(site, plan or INCOMING, before, after, work))
-        if plan:
-            when = float(git("log", "-1", "--format=%ct", after))
-            site.ledger.jobs[plan] = Job(
-                plan, state="landed", whole=True, work=Work(after, after), ended=when
-            )
-    run.origin = run.start = run.green = git("merge-base", head, ours)
-    run.tip, run.published, run.baselines = ours, ours, [run.start]

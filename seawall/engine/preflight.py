@@ -1,18 +1,21 @@
 """Everything that can be found wrong before anything is spent or changed."""
 
+import os
 import re
-from pathlib import Path
 
 from seawall.checks.detect import find_checks
 from seawall.crew.credentials import billing_source
-from seawall.crew.definitions import ROLES
+from seawall.crew.definitions import ROLES, check_definition
 from seawall.crew.extras import extra_folders
 from seawall.engine.order import Order
 from seawall.engine.store import DamagedStore, Store
-from seawall.errors import SeawallError
+from seawall.errors import BAD_INPUT, SeawallError
 from seawall.plans.paths import ancestors, overlap
+from seawall.workspace.checkout import under_way
+from seawall.workspace.disk import check_room
 from seawall.workspace.git import Git, GitError
 from seawall.workspace.history import History
+from seawall.workspace.project import Project
 
 _OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit", "pre-merge-commit")
@@ -26,18 +29,23 @@ def has_work(order: Order) -> bool:
         run = Store(order.project.state).run(order.key) if Store.exists(order.project.state) else None
     except DamagedStore:
         return True
-    return run is not None and run.state != "done"
+    # A run in another worktree is not this one's to finish.
+    return run is not None and run.state != "done" and run.root in ("", str(order.project.root))
 
 
 def check_machine(order: Order) -> list[str]:
     """Raises if the run can't work here. Returns what the user should know before it starts."""
     project, settings = order.project, order.settings
     check_repository(project.git)
+    _check_lfs(project.git)
     _check_paths(order)
+    check_room(project, BAD_INPUT)
     find_checks(project.root, settings)
     for role in ROLES:
+        check_definition(role, project.root)
         extra_folders(settings, role, project.root)
-    return [f"Billing: {billing_source()}", *_hooks_notice(project.git), *_uncommitted_notice(order)]
+    notices = (*_hooks_notice(project.git), *_submodule_notice(project), *_uncommitted_notice(order))
+    return [f"Billing: {billing_source()}", *notices]
 
 
 def check_repository(git: Git) -> None:
@@ -52,10 +60,8 @@ def check_repository(git: Git) -> None:
         raise SeawallError("You are on one of Seawall's own branches. Switch back to yours, then run again.")
     if git.resolve("refs/heads/seawall"):
         raise SeawallError("A branch named `seawall` leaves no room for `seawall/<phase>`. Rename it.")
-    git_dir = Path(git("rev-parse", "--absolute-git-dir"))
-    for marker, what in (("MERGE_HEAD", "merge"), ("rebase-merge", "rebase"), ("rebase-apply", "rebase")):
-        if (git_dir / marker).exists():
-            raise SeawallError(f"A {what} is under way in your checkout. Finish or abort it, then run again.")
+    if busy := under_way(git):
+        raise SeawallError(busy)
     if (history := History(git)).signs:
         try:
             history.commit("HEAD^{tree}", [], "Can commits be signed unattended?")
@@ -65,15 +71,31 @@ def check_repository(git: Git) -> None:
             ) from None
 
 
+def _check_lfs(git: Git) -> None:
+    """Without the filter, agents would get pointers for files, and commit large files whole."""
+    uses = git.ok("grep", "-qE", "^[^#]*filter=lfs", "HEAD", "--", ":(glob)**/.gitattributes")
+    if uses and not (git.ok("config", "filter.lfs.clean") and git.ok("lfs", "version")):
+        raise SeawallError("This repository uses Git LFS. Install git-lfs and run `git lfs install`.")
+
+
+def _submodules(project: Project) -> list[str]:
+    listed = project.git.maybe("config", "--file", ".gitmodules", "--get-regexp", r"\.path$")
+    return [line.partition(".path ")[2] for line in listed.splitlines()]
+
+
+def _submodule_notice(project: Project) -> list[str]:
+    names = ", ".join(_submodules(project)[:5])
+    return [f"Submodules are empty where agents and checks work: {names}."] if names else []
+
+
 def _check_paths(order: Order) -> None:
     """A submodule's files belong to another repository, where no commit of ours could land."""
     project = order.project
-    listed = project.git.maybe("config", "--file", ".gitmodules", "--get-regexp", r"\.path$")
-    modules = {project.top / line.partition(".path ")[2] for line in listed.splitlines()}
+    modules = {project.top / path for path in _submodules(project)}
     for plan in (plan for plan in order.phase.plans.values() if not plan.done):
         for path in plan.files:
-            for folder in (project.root / above for above in ancestors(path)):
-                if folder != project.top and (folder in modules or (folder / ".git").exists()):
+            for folder in (project.root / above for above in (*ancestors(path), path)):
+                if folder != project.top and (folder in modules or os.path.exists(folder / ".git")):
                     raise SeawallError(
                         f"{plan.path.name} declares {path}, which is in another repository ({folder}). "
                         "Move that work to a phase of that repository."

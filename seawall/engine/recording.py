@@ -1,5 +1,7 @@
 """Writing the records into the user's checkout, and committing those that were clean and are not ignored."""
 
+import hashlib
+import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +11,7 @@ from seawall.engine.state import INTEGRATION, Job
 from seawall.files import write_text
 from seawall.records.facts import Commit, PhaseFacts, PlanFacts
 from seawall.records.update import phase_records, plan_records
-from seawall.workspace.history import Changed
+from seawall.workspace.history import SIGNING_SECONDS, Changed
 
 
 def record(site: Site) -> None:
@@ -17,15 +19,16 @@ def record(site: Site) -> None:
     for job in ledger.plans:
         if job.state == "landed" and not job.recorded and (job.delivered or not run.landings_of(job.id)):
             message = f"docs({job.id}): complete {job.title[:60]} plan"
+            commit_records(site, but=message)
             write_records(site, plan_records(root, site.phase, _plan_facts(site, job)), message)
             job.delivered = job.recorded = True
             ledger.save(job)
-            commit_records(site)
     review = ledger.jobs.get(INTEGRATION)
     settled = review is None or review.state in ("landed", "failed")
     if run.landings and not run.verified and settled and all(job.recorded for job in ledger.plans):
-        facts = _phase_facts(site)
-        write_records(site, phase_records(root, site.phase, facts), f"docs({run.number}): verify the phase")
+        message = f"docs({run.number}): verify the phase"
+        commit_records(site, but=message)
+        write_records(site, phase_records(root, site.phase, _phase_facts(site)), message)
         run.verified = True
         ledger.save()
     commit_records(site)
@@ -35,33 +38,49 @@ def write_records(site: Site, texts: Mapping[Path, str | None], message: str) ->
     """None deletes a file. Which were clean is stored first, since writing makes them all look dirty."""
     if clean := _committable(site, list(texts)):
         site.run.to_commit[message] = sorted({*site.run.to_commit.get(message, ()), *clean})
+        for name in clean:
+            content = (texts[site.project.top / name] or "").encode(errors="surrogateescape")
+            site.run.written[name] = _digest(content)
         site.ledger.save()
     # A SUMMARY tells every tool that its plan is done, so it comes last.
     for path, text in sorted(texts.items(), key=lambda item: "SUMMARY" in item[0].name):
         path.unlink(missing_ok=True) if text is None else write_text(path, text)
 
 
-def commit_records(site: Site) -> None:
-    git = site.project.git
-    for message, paths in list(site.run.to_commit.items()):
-        if changed := _status(site, paths):
+def commit_records(site: Site, but: str = "") -> None:
+    """`but` names the records about to be written, of which a crash may have left a part."""
+    git, run = site.project.git, site.run
+    for message, paths in [item for item in run.to_commit.items() if item[0] != but]:
+        if changed := [path for path in _status(site, paths) if _is_as_written(site, path)]:
             git.on_paths("add", paths=changed)
-            git.on_paths("commit", "--quiet", "--only", "-m", message, paths=changed)
-        del site.run.to_commit[message]
+            git.on_paths("commit", "--quiet", "--only", "-m", message, paths=changed, timeout=SIGNING_SECONDS)
+        del run.to_commit[message]
+        run.written = run.written if run.to_commit else {}
         site.ledger.save()
 
 
 def _committable(site: Site, files: list[Path]) -> list[str]:
     top, git = site.project.top, site.project.git
-    plans = f":(literal){site.phase.folder.relative_to(top).as_posix()}"
-    if not site.settings["commit_docs"] or not git("ls-files", "--", plans):
+    plans = site.phase.folder.relative_to(top).as_posix()
+    if not site.settings["commit_docs"] or not git.ok("cat-file", "-e", f"HEAD:{plans}"):
         return []  # where the plans are not committed, neither are their records
     paths = [file.relative_to(top).as_posix() for file in files]
-    feed = "".join(f"{path}\0" for path in paths).encode()
-    ignored = git.run("check-ignore", "-z", "--stdin", "--no-index", feed=feed).stdout.decode().split("\0")
-    ours = {path for pending in site.run.to_commit.values() for path in pending}
-    dirty = set(_status(site, paths)) - ours
+    feed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    ignored = os.fsdecode(git.run("check-ignore", "-z", "--stdin", "--no-index", feed=feed).stdout).split(
+        "\0"
+    )
+    dirty = [path for path in _status(site, paths) if not _is_as_written(site, path)]
     return [path for path in paths if path not in ignored and path not in dirty]
+
+
+def _is_as_written(site: Site, path: str) -> bool:
+    """False if the user has edited a record since, as they may have between a crash and the next run."""
+    file = site.project.top / path
+    return site.run.written.get(path) == _digest(file.read_bytes() if file.exists() else b"")
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _status(site: Site, paths: list[str]) -> list[str]:

@@ -3,11 +3,11 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from seawall.engine.state import Job, Question, Run, Span, load_job
 from seawall.errors import UNFINISHED, SeawallError
@@ -29,6 +29,7 @@ _MIGRATIONS = (
 )
 _KEPT_MEMORIES = 500
 _KEPT_RUNS = 100
+_T = TypeVar("_T")
 
 
 class DamagedStore(SeawallError):
@@ -46,12 +47,12 @@ class Store:
             if check and (problem := self._db.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(problem)
             self._migrate()
-        except sqlite3.OperationalError as error:
-            raise self._unwritable(error) from None
         except sqlite3.DatabaseError as error:
             self._db.close()
-            advice = "`seawall run` will set it aside and ask how to go on."
-            raise DamagedStore(f"{self.path} is damaged ({error}). {advice}") from None
+            raise self._unusable(error) from None
+        if check:  # SQLite keeps no checksums, so it does not see damage inside a row
+            for run in self.runs():
+                self.jobs(run), self.questions(run), self.spans(run)
 
     @staticmethod
     def exists(state: Path) -> bool:
@@ -71,13 +72,12 @@ class Store:
 
     def runs(self) -> list[Run]:
         """Every run, the most recently used first."""
-        return [
-            Run(**json.loads(data)) for (data,) in self._do("SELECT data FROM runs ORDER BY touched DESC")
-        ]
+        return self._load(lambda data: Run(**data), "SELECT data FROM runs ORDER BY touched DESC")
 
     def run(self, key: str) -> Run | None:
-        row = self._do("SELECT data FROM runs WHERE key = ?", key).fetchone()
-        return Run(**json.loads(row[0])) if row else None
+        return next(
+            iter(self._load(lambda data: Run(**data), "SELECT data FROM runs WHERE key = ?", key)), None
+        )
 
     def save_run(self, run: Run) -> None:
         with self.transaction():
@@ -95,9 +95,8 @@ class Store:
             self.drop_run(run)
 
     def jobs(self, run: Run) -> dict[str, Job]:
-        rows = self._do("SELECT id, data FROM jobs WHERE run = ?", run.id)
-        jobs = sorted((load_job(json.loads(data)) for _, data in rows), key=lambda job: (job.wave, job.id))
-        return {job.id: job for job in jobs}
+        jobs = self._load(load_job, "SELECT data FROM jobs WHERE run = ?", run.id)
+        return {job.id: job for job in sorted(jobs, key=lambda job: (job.wave, job.id))}
 
     def save_job(self, run: Run, job: Job) -> None:
         self._do("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?)", run.id, job.id, _dump(job))
@@ -126,8 +125,15 @@ class Store:
         self._do("UPDATE questions SET settled = 1 WHERE id = ?", question.id)
 
     def spans(self, run: Run) -> list[Span]:
-        rows = self._do("SELECT id, data FROM spans WHERE run = ? ORDER BY id", run.id)
-        return [Span(**json.loads(data) | {"id": number}) for number, data in rows]
+        sql = "SELECT data, id FROM spans WHERE run = ? ORDER BY id"
+        return self._load(lambda data, id: Span(**data | {"id": id}), sql, run.id)
+
+    def end_spans(self, run: Run) -> None:
+        """Close those that a killed run left open, at its last sign of life."""
+        last = self._do("SELECT max(time) FROM events WHERE run = ?", run.id).fetchone()[0] or 0
+        for span in (span for span in self.spans(run) if not span.ended):
+            span.ended, span.action, span.outcome = max(span.started, last), "", "killed"
+            self.save_span(run, span)
 
     def save_span(self, run: Run, span: Span) -> None:
         sql = "INSERT OR REPLACE INTO spans VALUES (?, ?, ?)"
@@ -164,11 +170,12 @@ class Store:
         self._do("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, value)
 
     def _questions(self, where: str, value: int) -> list[Question]:
-        rows = self._do(f"SELECT id, data, choice, note FROM questions WHERE {where} ORDER BY id", value)
-        return [
-            Question(**json.loads(data) | {"id": number, "choice": choice, "note": note})
-            for number, data, choice, note in rows
-        ]
+        def make(data: Any, id: int, choice: str, note: str) -> Question:
+            return Question(**data | {"id": id, "choice": choice, "note": note})
+
+        return self._load(
+            make, f"SELECT data, id, choice, note FROM questions WHERE {where} ORDER BY id", value
+        )
 
     def _migrate(self) -> None:
         if self._version() == len(_MIGRATIONS):
@@ -190,13 +197,25 @@ class Store:
     def _do(self, sql: str, *values: object) -> sqlite3.Cursor:
         try:
             return self._db.execute(sql, values)
-        except sqlite3.OperationalError as error:
-            raise self._unwritable(error) from None
+        except sqlite3.DatabaseError as error:
+            raise self._unusable(error) from None
 
-    def _unwritable(self, error: Exception) -> SeawallError:
-        return SeawallError(
-            f"{self.path} can't be used: {error}. Put that right, then run again.", UNFINISHED
-        )
+    def _load(self, make: Callable[..., _T], sql: str, *values: object) -> list[_T]:
+        """A record from each row, whose first column is JSON."""
+        try:
+            return [make(json.loads(data), *rest) for data, *rest in self._do(sql, *values)]
+        except (sqlite3.DatabaseError, ValueError, TypeError, KeyError) as error:
+            raise self._damaged(error) from None
+
+    def _unusable(self, error: sqlite3.DatabaseError) -> SeawallError:
+        if not isinstance(error, sqlite3.OperationalError):
+            return self._damaged(error)
+        advice = "Put that right, then run again."
+        return SeawallError(f"{self.path} can't be used: {error}. {advice}", UNFINISHED)
+
+    def _damaged(self, error: Exception) -> DamagedStore:
+        advice = "`seawall run` will set it aside and ask how to go on."
+        return DamagedStore(f"{self.path} is damaged ({error}). {advice}")
 
 
 def set_aside(state: Path) -> Path:

@@ -19,6 +19,8 @@ _CONFIG = (
     "rerere.enabled=false",
     "submodule.recurse=false",
     "core.quotePath=false",
+    "core.ignoreStat=false",
+    "diff.autoRefreshIndex=true",
     "color.ui=false",
     "log.showSignature=false",
 )
@@ -70,10 +72,10 @@ class Git:
     def paths(self, command: str, *args: str) -> list[str]:
         return self(command, "-z", *args).split("\0")[:-1]
 
-    def on_paths(self, *args: str, paths: Iterable[str], env: Mapping[str, str] | None = None) -> None:
+    def on_paths(self, *args: str, paths: Iterable[str], timeout: float = 600) -> None:
         """Run a command on any number of paths, each taken literally. With none, do nothing."""
         if feed := b"".join(os.fsencode(f":(literal){path}") + b"\0" for path in paths):
-            self(*args, "--pathspec-from-file=-", "--pathspec-file-nul", feed=feed, env=env)
+            self(*args, "--pathspec-from-file=-", "--pathspec-file-nul", feed=feed, timeout=timeout)
 
     def resolve(self, name: str) -> str:
         """The commit that a name stands for, or nothing."""

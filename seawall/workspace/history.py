@@ -9,7 +9,7 @@ from seawall.guard.diff import Change
 from seawall.workspace.git import Git, GitError
 
 Changed = dict[str, Literal["A", "M", "D"]]  # by path
-_SIGNING_SECONDS = 30
+SIGNING_SECONDS = 30
 _PLACEHOLDER = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")
@@ -30,7 +30,7 @@ class History:
     ) -> str:
         """A commit for the user's history: theirs by name, and signed if they sign."""
         options = (*_parent_options(parents), *(["-S"] if self.signs else []))
-        return self.git("commit-tree", *options, tree, feed=_body(message), env=env, timeout=_SIGNING_SECONDS)
+        return self.git("commit-tree", *options, tree, feed=_body(message), env=env, timeout=SIGNING_SECONDS)
 
     def scratch(self, tree: str, parents: Sequence[str], message: str = "Scratch") -> str:
         """A commit that never reaches the user's branch."""

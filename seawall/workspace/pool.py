@@ -1,12 +1,14 @@
 """Worktrees that are lent out and reused, since a reused one keeps its files and its dependencies."""
 
+import filecmp
 import json
-import shutil
+import os
 import threading
 from dataclasses import dataclass
 from pathlib import Path
 
 from seawall.files import write_text
+from seawall.workspace.disk import check_room, remove_tree
 from seawall.workspace.project import Project
 from seawall.workspace.worktree import Worktree
 
@@ -66,10 +68,11 @@ class Pool:
 
     def prepare(self, slot: Slot, commit: str, holder: str = "") -> Worktree:
         """Check the commit out. A holder gets its unfinished files back, and they are kept from now on."""
+        check_room(self._project)
         worktree = slot.worktree = slot.worktree or self._add(slot, commit)
         self.keep_work(slot)
         worktree.reset(commit)
-        shutil.rmtree(slot.scratch, ignore_errors=True)
+        remove_tree(slot.scratch)
         slot.scratch.mkdir(exist_ok=True)
         slot.last_holder = holder
         if holder:
@@ -86,7 +89,8 @@ class Pool:
         if slot.worktree is None or not slot.holder_note.exists():
             return
         holder = slot.last_holder = slot.holder_note.read_text(encoding="utf-8")
-        self.note_unfinished(holder, slot.worktree.save(holder, slot.worktree.loose_files()))
+        ignored = [path for path in slot.worktree.ignored_files() if not self._is_copy(slot, path)]
+        self.note_unfinished(holder, slot.worktree.save(holder, [*slot.worktree.loose_files(), *ignored]))
         slot.holder_note.unlink()
 
     def keep_all_work(self) -> None:
@@ -105,17 +109,33 @@ class Pool:
         else:
             self._note(holder).unlink(missing_ok=True)
 
-    def remove(self, slot: Slot) -> None:
-        self.keep_work(slot)
-        shutil.rmtree(slot.home)  # never follows a link
-        self._project.git.ok("worktree", "remove", "--force", "--force", str(slot.folder))
-        self.slots.remove(slot)
+    def empty(self) -> int:
+        """Save what agents left, then remove every worktree and package cache. Returns how many worktrees."""
+        self.keep_all_work()
+        remove_tree(self._project.cache)
+        # `git worktree prune` would also forget other people's worktrees that are out of reach just now.
+        links = [link for link in self._project.common_dir.glob("worktrees/*/gitdir") if self._is_ours(link)]
+        for link in links:
+            remove_tree(link.parent)
+        self.slots, self._free = [], []
+        return len(links)
+
+    def _is_ours(self, link: Path) -> bool:
+        """Also if it was made before the repository moved, when the cache had another name."""
+        caches = self._project.cache.parent
+        target = _target(link)
+        return target.is_relative_to(caches) and target.relative_to(caches).parts[2:] == ("tree", ".git")
+
+    def _is_copy(self, slot: Slot, path: str) -> bool:
+        """Whether the user has the same file, as when .worktreeinclude brought it."""
+        ours, theirs = slot.folder / path, self._project.top / path
+        return ours.is_file() and theirs.is_file() and filecmp.cmp(ours, theirs, shallow=False)
 
     def _note(self, holder: str) -> Path:
         return self._project.state / "unfinished" / holder
 
     def _add(self, slot: Slot, commit: str) -> Worktree:
-        shutil.rmtree(slot.home, ignore_errors=True)
+        remove_tree(slot.home)
         slot.home.mkdir(parents=True, exist_ok=True)
         options = ("--quiet", "--detach", "--no-checkout", "--force", "--force")
         with self._adding:
@@ -131,12 +151,17 @@ class Pool:
             return None
         git_dir = Path(slot.git_dir_note.read_text(encoding="utf-8"))
         link = git_dir / "gitdir"
-        if not (slot.folder.is_dir() and link.is_file()):
+        ours = git_dir.is_relative_to(self._project.common_dir)
+        if not (ours and slot.folder.is_dir() and link.is_file()):
             return None
-        if (git_dir / link.read_text(encoding="utf-8").rstrip("\n")).resolve() != slot.folder / ".git":
+        if _target(link) != slot.folder / ".git":
             return None
         for lock in git_dir.glob("*.lock"):
             lock.unlink()  # one run at a time owns the pool, so nothing holds these
         worktree = Worktree(slot.folder, git_dir)
         worktree.head = worktree.git.resolve("HEAD")
         return worktree if worktree.head else None
+
+
+def _target(link: Path) -> Path:
+    return Path(os.path.normpath(link.parent / os.fsdecode(link.read_bytes()).rstrip("\n")))

@@ -23,6 +23,7 @@ _GIT_KEPT = (
     "GIT_CONFIG_KEY_",
     "GIT_CONFIG_VALUE_",
     "GIT_EXEC_PATH",
+    "GIT_LFS_",
     "GIT_SSL_",
     "GIT_SSH",
 )

@@ -1,6 +1,7 @@
 """The user's project: where it is, and where Seawall keeps what belongs to it."""
 
 import hashlib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def find_project(start: Path | None = None) -> Project:
         if "not a git repository" not in said:
             raise SeawallError(f"git can't work in {here}: {said}")
         raise SeawallError(f"{here} is not in a git repository. Go to your project, or run `git init`.")
-    top, common_dir = (Path(line).resolve() for line in found.stdout.decode().splitlines())
+    top, common_dir = (Path(line).resolve() for line in os.fsdecode(found.stdout).splitlines())
     inside = (folder for folder in (here, *here.parents) if folder.is_relative_to(top))
     marked = (one for one in inside if (one / ".planning").is_dir() or (one / SETTINGS_FILE).is_file())
     return Project(next(marked, top), top, common_dir)

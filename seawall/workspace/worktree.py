@@ -80,13 +80,15 @@ class Worktree:
         return ref
 
     def loose_files(self) -> list[str]:
-        """All that reusing this worktree would destroy and no tool could make again, ignored files too."""
+        return [path for path, status in self.changed().items() if status != "A" or not _is_cache(path)]
+
+    def ignored_files(self) -> list[str]:
+        """Those that reusing this worktree would destroy, and that no tool could make again."""
         options = ("--others", "--ignored", "--exclude-standard")
         entries = self.git.paths("ls-files", *options, "--directory")
         entries = [f":(literal){entry}" for entry in entries if not _is_rebuilt(entry)]
         ignored = self.git.paths("ls-files", *options, "--", *entries[:1000]) if entries else []
-        changed = [path for path, status in self.changed().items() if status != "A" or not _is_cache(path)]
-        return [*changed, *(path for path in ignored if not _is_rebuilt(path) and not path.endswith("/"))]
+        return [path for path in ignored if not _is_rebuilt(path) and not path.endswith("/")]
 
     def bring_back(self, saved: str) -> None:
         """Put saved work back, apart from files that have been committed differently since."""
