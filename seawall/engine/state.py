@@ -122,6 +122,7 @@ class Run:
     expected: dict[str, str] = field(default_factory=dict)  # failing test -> the plan that will fix it
     standings: dict[str, str] = field(default_factory=dict)  # each check on the tip, in words
     flaky: list[str] = field(default_factory=list)
+    surveying: int = 0  # runs of the checks on the user's own commits that are under way
 
     gaps: list[str] = field(default_factory=list)
     reviewed: bool = False  # the integration review has seen the tip
