@@ -46,7 +46,8 @@ init_answers() {
 }
 
 find_python() {
-    for program in "${hooks%/*}/.venv/bin/seawall" "$(command -v seawall)" "$HOME/.local/bin/seawall" "$own/bin/seawall"; do
+    for program in "${hooks%/*}/.venv/bin/seawall" "$(command -v seawall)" \
+        "$HOME/.local/bin/seawall" "$own/bin/seawall"; do
         [ -x "$program" ] || continue
         IFS= read -r python <"$program"
         python=${python#\#!}
@@ -62,8 +63,13 @@ find_python() {
 quoted() { printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")"; }
 
 say_how_to_install() {
-    # Without the prefix it may be a namesake of the user's. If not, its own text tells the model what is wrong.
-    grep -q '"command_name": *"seawall:' || return
+    event=$(cat)
+    name=$(printf %s "$event" | sed -n 's/.*"command_name": *"\([a-z:-]*\)".*/\1/p')
+    case $name$event in
+    seawall:*) ;;
+    *'"projectSettings"'*) grep -qs '^# seawall: ' ".claude/commands/$name.md" || return ;;
+    *) return ;; # a namesake of the user's
+    esac
     plugin=$(quoted "${hooks%/*}")
     if command -v uv >/dev/null; then
         install="uv tool install $plugin"
@@ -79,6 +85,8 @@ say_how_to_install() {
 
 if [ $# -lt 2 ]; then
     init_answers && exit 0
+    # Seawall's own repository has these hooks as its settings.
+    [ -n "${CLAUDE_PLUGIN_ROOT-}" ] && [ .claude/settings.json -ef hooks/hooks.json ] && [ -f hooks/launch.sh ] && exit 0
     own=${CLAUDE_PLUGIN_DATA:-$HOME/.local/share/seawall}/venv
     if ! find_python; then
         [ "$script" = user_prompt_expansion ] && say_how_to_install

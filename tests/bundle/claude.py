@@ -8,7 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from click.testing import CliRunner
+
 from seawall.bundle import BUNDLE
+from seawall.cli.init import command as init_command
 from seawall.crew.credentials import cli_path
 from seawall.plans.write import plan_text
 
@@ -32,9 +35,10 @@ def claude(repo, model, *args, path=BARE_PATH):
 
 
 def init(repo, *args):
-    done = repo.seawall("init", *args)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    with contextlib.chdir(repo.path):
+        done = CliRunner().invoke(init_command, args, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.output
 
 
 def commands_for(repo, event, file=LOCAL):

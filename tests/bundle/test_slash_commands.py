@@ -100,7 +100,13 @@ def test_a_command_is_answered_once_from_elsewhere_in_the_repository(repo, model
 def test_without_the_package_the_plugin_says_how_to_install_it(repo, model, plugin):
     shown = claude(repo, model, "--plugin-dir", plugin, "-p", "/execute-phase 1")
     assert shlex.split(shown.splitlines()[-1])[-2:] == ["install", str(plugin)]
+    # A teammate's `init` left the commands in the repository, and the user has one of their own.
+    repo.write({".claude/commands/scope.md": (BUNDLE / "commands/scope.md").read_text()})
+    repo.write({".claude/commands/approach.md": "Mine."})
+    assert claude(repo, model, "--plugin-dir", plugin, "-p", "/scope") == shown
     assert model.requests == []
+    claude(repo, model, "--plugin-dir", plugin, "-p", "/approach")
+    assert "Mine." in model.requests[0].brief
 
 
 def test_this_repository_uses_the_bundle_through_links():

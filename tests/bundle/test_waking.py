@@ -14,12 +14,18 @@ from seawall.rehearsal.replies import Reply, finish, result, write
 from tests.bundle.claude import BARE_PATH, add_plan, commands_for, finish_hook, init, run_hook, start_hook
 
 CHECKPOINT = '<task type="checkpoint:human-verify"><how-to-verify>Read hello.txt.</how-to-verify></task>\n'
+TASK = {"name": "Greet", "files": ["hello.txt"], "action": "Write it.", "verify": "grep -q hi hello.txt"}
+PLANNED = {"title": "Hello", "plans": [{"title": "Say hello", "objective": "Greet.", "tasks": [TASK]}]}
 
 
 class Conversation:
     def __init__(self, repo, session, window="1"):
         self.repo, self.session = repo, session
-        self.env = {"CLAUDE_CODE_SESSION_ATTENDED": "1", "CLAUDE_CODE_SESSION_ID": session, "CLAUDE_PID": window}
+        self.env = {
+            "CLAUDE_CODE_SESSION_ATTENDED": "1",
+            "CLAUDE_CODE_SESSION_ID": session,
+            "CLAUDE_PID": window,
+        }
 
     def type(self, name, args=""):
         event = {"command_name": name, "command_args": args, "command_source": "projectSettings"}
@@ -44,7 +50,7 @@ def go_on(repo, monkeypatch):
         Reply(write("hello.txt", "hi\n"), finish(1, "say hello"), wait=go_on),
         Reply(result(status="done")),
     ]
-    with ScriptedModel({"executor": [steps]}) as model:
+    with ScriptedModel({"executor": [steps], "planner": [[Reply(result(**PLANNED))]]}) as model:
         for name, value in model.env.items():
             monkeypatch.setenv(name, value)
         init(repo)
@@ -102,6 +108,18 @@ def test_phase_review_hands_the_changesets_to_the_model_and_finalises_in_the_bac
     assert "systemMessage" in talk.type("phase-review", "finalise")
     assert "has ended" in talk.news()
     assert repo.git("show", "main:hello.txt") == "hi"
+
+
+def test_plan_phase_wakes_it_for_the_approval_and_not_again(repo, go_on):
+    talk = Conversation(repo, "a")
+    assert "systemMessage" in talk.type("plan-phase", "greet the user's $(touch x)")
+    assert "seawall answer q1 approve" in talk.news()
+    assert repo.seawall("wait", "--end").returncode == 3
+    talk.news()  # only if the planner was still live at the question
+    assert repo.seawall("answer", "q1", "approve", "--resume").returncode == 0
+    assert talk.news() == ""
+    assert list(repo.path.glob(".planning/phases/*/01-01-PLAN.md"))
+    assert not (repo.path / "x").exists()
 
 
 def test_text_from_agents_stays_quoted_and_a_long_one_keeps_the_instructions(tmp_path):
