@@ -156,6 +156,8 @@ class Board:
             stage = self._task(job)
         elif job.state == "recovering" and job.failure:
             stage = f"repair {len(job.repairs) + (not job.diagnosis)}, {agent or 'checking'}"
+        elif job.state == "recovering":
+            stage = "resolving a conflict"
         else:
             stage = agent or ("checkpoint" if actions else "in the queue")
         return " · ".join([stage, *actions])

@@ -26,12 +26,11 @@ Event = tuple[int, float, str, str]  # id, time, plan, text
 Look = Callable[[], Snapshot]
 _FRAMES_PER_SECOND = 4
 _LATEST = 5
-_GOOD_NEWS = ("Sandbox:", "Delivered to")  # whatever else is said of the whole run is a warning
 
 
 @contextmanager
 def following() -> Iterator["Watcher"]:
-    """For the run's own process. A call costs one query: the drawing is done on a thread, at a steady rate."""
+    """For the run's own process. A call costs one query, as a thread does the drawing."""
     began, last = time.time(), 0
     watched: Ledger | None = None
 
@@ -107,12 +106,12 @@ class _Screen:
         self._look = look
         for event in events:
             _, _, plan, text = event
-            if plan:
+            if plan or text.startswith(("Delivered to", "question ")):
                 self._latest.append(_event_line(event))
-            elif text.startswith(_GOOD_NEWS):
+            elif text.startswith("Sandbox:"):
                 with suppress(OSError):
                     self._console.print(printable(text), soft_wrap=True)
-            elif text not in self.warnings and not text.startswith("question "):
+            elif text not in self.warnings:  # whatever else is said of the whole run is one
                 self.warnings.append(text)
 
     def _frame(self) -> "Text | str":
@@ -120,6 +119,9 @@ class _Screen:
 
         if not self._look:
             return ""
+        with suppress(OSError):  # rich would believe an exported COLUMNS, long after the window has changed
+            if all(window := os.get_terminal_size(self._console.file.fileno())):
+                self._console.size = window
         # A margin, or an echoed ^C or the final newline would scroll the view.
         width, height = (max(size - 2, 1) for size in self._console.size)
         return Board(self._look(), width, height, self.warnings[:], list(self._latest), self._hint).draw()

@@ -1,7 +1,7 @@
 """Wording that every view shares. Cheap to import."""
 
 from seawall.engine.snapshot import Snapshot
-from seawall.engine.state import Job
+from seawall.engine.state import INTEGRATION, Job
 
 
 def count(number: int, noun: str) -> str:
@@ -15,7 +15,7 @@ def duration(seconds: float) -> str:
 
 
 def money(usd: float) -> str:
-    return f"${usd:.2f}"
+    return "<$0.01" if 0 < usd < 0.005 else f"${usd:.2f}"
 
 
 def spending(seen: Snapshot) -> str:
@@ -36,7 +36,9 @@ def phase_title(seen: Snapshot) -> str:
 
 
 def state_word(job: Job) -> str:
-    return "delivered" if job.state == "landed" and job.delivered else job.state
+    if job.state != "landed":
+        return job.state
+    return "delivered" if job.delivered else "passed" if job.id == INTEGRATION else "landed"
 
 
 def no_run(phase: str | None) -> str:

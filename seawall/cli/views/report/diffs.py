@@ -79,7 +79,7 @@ def _diff(pair: tuple[str, str], landed: bool, patch: str | None, room: int) -> 
 def _file(part: str, room: int) -> File:
     header, marker, hunks = part.partition("\n@@")
     body = f"{marker}{hunks}"
-    path = "".join(_PATH.findall(header)[-1])
+    path = re.sub(r'\\(["\\])', r"\1", "".join(_PATH.findall(header)[-1]))
     notes = [word for word in ("new", "deleted") if f"\n{word} file" in header]
     notes += [f"renamed from {old}" for old in re.findall(r"\nrename from (.*)", header)]
     notes += ["binary, or over 2 MB"] * ("\nBinary files" in header)

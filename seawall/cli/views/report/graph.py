@@ -5,8 +5,8 @@ from itertools import groupby
 
 from seawall.engine.state import Job
 
-NODE_WIDTH, NODE_HEIGHT = 184, 50
-_COLUMN, _ROW, _TOP, _MARGIN = 244, 64, 28, 4
+NODE_WIDTH, NODE_HEIGHT = 190, 50
+_COLUMN, _ROW, _TOP, _MARGIN = 240, 64, 28, 4
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def lay_out(plans: list[Job]) -> Graph:
             nodes[job.id] = Node(job, x, _TOP + row * _ROW)
     edges = [_curve(nodes[need], nodes[id]) for id, needs in direct_needs(plans).items() for need in needs]
     width = max(waves.values(), default=0) + NODE_WIDTH + _MARGIN
-    height = max((node.y for node in nodes.values()), default=0) + NODE_HEIGHT + _ROW - NODE_HEIGHT
+    height = max((node.y for node in nodes.values()), default=0) + _ROW
     return Graph(waves, list(nodes.values()), edges, width, height)
 
 

@@ -5,6 +5,7 @@ import hashlib
 import time
 from collections import defaultdict
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -74,7 +75,8 @@ def _templates() -> Environment:
         "state": words.state_word,
         "line": lambda text, width: words.first_line(clean(text), width),  # redacted before it is cut
         "clock": lambda when, form="%H:%M:%S": time.strftime(form, time.localtime(when)),
-        "quoted": lambda text: enumerate(text.split("`")),
+        "quoted": lambda text: enumerate(clean(text).split("`")),
+        "in_a_row": lambda items: [(item, len(list(same))) for item, same in groupby(items)],
     }
     return templates
 

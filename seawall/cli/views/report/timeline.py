@@ -65,6 +65,8 @@ def critical_path(seen: Snapshot) -> list[Span]:
 
 def _holds_up(seen: Snapshot, earlier: Span, later: Span) -> bool:
     ours, theirs = jobs_of(later), jobs_of(earlier)
+    if (earlier.role, later.role) == ("validator", "check"):
+        return False  # the checkpoint does not wait for a verdict
     if not set(ours).isdisjoint(theirs):
         return True
     if later.role == "check":
