@@ -61,10 +61,13 @@ class Checkpoint:
         self._baselines: dict[str, asyncio.Task[dict[str, Outcome]]] = {}
         self._freezing = asyncio.Lock()
         self._frozen = False
+        site.run.surveying = 0
 
     def baseline(self, commit: str) -> asyncio.Task[dict[str, Outcome]]:
         if commit not in self._baselines:
             self._baselines[commit] = asyncio.create_task(self._run_baseline(commit))
+            self._site.run.surveying += 1
+            self._baselines[commit].add_done_callback(self._surveyed)
         return self._baselines[commit]
 
     def forget_failures(self) -> None:
@@ -126,6 +129,10 @@ class Checkpoint:
     async def _before(self, name: str) -> list[Outcome]:
         baselines = [await asyncio.shield(self.baseline(commit)) for commit in self._site.run.baselines]
         return [outcomes[name] for outcomes in baselines if name in outcomes]
+
+    def _surveyed(self, _: object) -> None:
+        self._site.run.surveying -= 1
+        self._site.ledger.wake()
 
     async def _run_baseline(self, commit: str) -> dict[str, Outcome]:
         trial = await self._trial(commit, "")

@@ -4,6 +4,7 @@ import asyncio
 import posixpath
 import re
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from seawall.guard.decide import decide
 from seawall.plans.model import Plan, Task, Verify
 from seawall.plans.paths import overlap
 from seawall.plans.write import Draft, plan_text
+
+_NAMED = "named by the debugger"
 
 
 async def recover(site: Site, job: Job) -> None:
@@ -43,6 +46,7 @@ async def recover(site: Site, job: Job) -> None:
         return ledger.save(job)
     if failure := result.failure or await _adopt_repair(site, job):
         job.repairs[-1]["result"], job.diagnosis = failure, {}
+        _drop_unused_grants(job, await asyncio.to_thread(site.history.changed, job.work.base, job.work.head))
         ledger.log(job.id, f"the repair failed: {failure.splitlines()[0]}")
         ledger.save(job)
 
@@ -128,8 +132,8 @@ def _save_debug_plan(site: Site, job: Job) -> Plan:
     if not path.exists():
         write_records(site, {path: text}, f"docs({broken.id}): record a debug plan")
     if site.settings["scope"] != "strict":
-        outside = set(found["files"]) - set(broken.files)
-        job.grants |= {site.project.prefix + file: "named by the debugger" for file in sorted(outside)}
+        outside = [site.project.prefix + file for file in found["files"] if not overlap([file], broken.files)]
+        job.grants = dict.fromkeys(outside, _NAMED) | job.grants
     files = tuple(found["files"])
     task = Task(
         1, title, action, files=files, read_first=files, verify=Verify(tuple(filter(None, [found["verify"]])))
@@ -145,6 +149,14 @@ async def _adopt_repair(site: Site, job: Job) -> str:
         if marked := still_marked(desk.shell.root, found["conflicts"]):
             return f"Conflict markers are left in {', '.join(marked)}."
         lost = await regressions(site, desk, [job])
+    before, after = [
+        await asyncio.to_thread(site.history.changed, found["tip"], one) for one in (repair.base, repair.head)
+    ]
+    if before and before.keys().isdisjoint(after):
+        if lost:
+            return f"The repair undoes all of the plan's work, and {lost[0]}"
+        lost = ["none of the plan's own changes is left."]
+    _drop_unused_grants(job, after)
     if found["conflicts"]:
         await record_merge(site, job, f"{repair.head}^{{tree}}", found["tip"])  # so no commit holds markers
     else:
@@ -155,8 +167,12 @@ async def _adopt_repair(site: Site, job: Job) -> str:
         del work.proofs[command]
     job.diagnosis, job.repair = {}, Work()
     # A repair that undoes what the plan proved may have undone the plan, which the validator must judge.
-    site.ledger.move(job, "validating" if lost else "landing", "repaired")
+    site.ledger.move(job, "validating" if lost and job.is_plan else "landing", "repaired")
     return ""
+
+
+def _drop_unused_grants(job: Job, changed: Collection[str]) -> None:
+    job.grants = {path: why for path, why in job.grants.items() if why != _NAMED or path in changed}
 
 
 def _in_project(site: Site, desk: Desk, paths: list[str | Path]) -> list[str]:

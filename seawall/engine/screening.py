@@ -12,7 +12,7 @@ from seawall.engine.site import Desk, Site
 from seawall.engine.state import Work
 from seawall.guard.diff import Change, Finding, inspect, is_litter
 from seawall.guard.kinds import companion
-from seawall.guard.policy import Policy
+from seawall.guard.policy import Policy, matches
 from seawall.guard.secrets import redact
 from seawall.guard.weakening import edited_scripts, weakened_tests
 from seawall.plans.model import Plan
@@ -20,6 +20,7 @@ from seawall.workspace.history import Changed
 
 # What to undo without refusing: protected paths, also all that is out of bounds, or every fault.
 Drop = Literal["protected", "stray", "all"]
+_SURVEY_SECONDS = 60
 _MOST_NAMED = 200  # a scaffolder's files must all be named, so that one call can claim them
 
 
@@ -47,7 +48,12 @@ class Screen:
 
     async def changes(self, drop: Drop) -> list[Change]:
         """The changes that may be committed. Others are refused, or saved and undone."""
-        changes = await asyncio.to_thread(self._screen, drop)
+        run, changed = self.site.run, await asyncio.to_thread(self._changed)
+        if run.surveying and any(self._is_unexplained(*change) for change in changed.items()):
+            # The checks on the starting commit are about to show which files the project's tests leave.
+            await self.site.ledger.until(lambda: not run.surveying, _SURVEY_SECONDS)
+            changed = await asyncio.to_thread(self._changed)
+        changes = await asyncio.to_thread(self._screen, changed, drop)
         if self.is_repair and (weakened := self.weakened(changes)):
             raise Refusal("A repair may not weaken the tests. Undo this:\n" + "\n".join(weakened))
         return changes
@@ -78,8 +84,8 @@ class Screen:
         self.site.litter.update(path for path, status in made.items() if status == "A")
         self.desk.worktree.restore(made, tree)
 
-    def _screen(self, drop: Drop) -> list[Change]:
-        worktree, changed = self.desk.worktree, self._changed()
+    def _screen(self, changed: Changed, drop: Drop) -> list[Change]:
+        worktree = self.desk.worktree
         changes = worktree.read(changed)
         findings = inspect(self.policy, changes)
         if dropped := {one.path: changed[one.path] for one in findings if _is_dropped(one, drop)}:
@@ -114,6 +120,9 @@ class Screen:
         """Whether a new file is the agent's, and not something that the project's own commands leave."""
         meant = self._is_named(path) or path in self.policy.grants or companion(path) == "lockfile"
         return (meant or path not in self.site.litter) and not is_litter(self.policy, path)
+
+    def _is_unexplained(self, path: str, status: str) -> bool:
+        return status == "A" and path not in self.policy.grants and not matches(self.policy.scope, path)
 
     def _is_named(self, path: str) -> bool:
         return path.removeprefix(self.site.project.prefix) in self.plan.files

@@ -85,7 +85,7 @@ def rule_on_change(policy: Policy, path: str, *, deleting: bool = False, claim: 
         reason = f"{policy.shown(path)} belongs to plan {owner}, which is running. {advice}"
         return Ruling("owned", reason, path, note=owner)
     why = claim or ("" if deleting else _unasked_grant(policy, path, owners))
-    return _grant(policy, path, why) if why else _undeclared(policy, path, deleting)
+    return _grant(policy, path, why) if why else undeclared(policy, path, deleting)
 
 
 def read_only(policy: Policy, path: str) -> Ruling:
@@ -106,7 +106,7 @@ def _grant(policy: Policy, path: str, why: str) -> Ruling:
     if not policy.strict:
         return granted(path, why)
     if policy.role == USER:
-        return _undeclared(policy, path, deleting=False)
+        return undeclared(policy, path, deleting=False)
     reason = (
         f"{policy.shown(path)} is not in the plan and the scope is strict, so the user must agree first. "
         "Finish the rest; if you can't do without it, end as blocked and they will be asked."
@@ -114,7 +114,7 @@ def _grant(policy: Policy, path: str, why: str) -> Ruling:
     return Ruling("asked", reason, path, note=why)
 
 
-def _undeclared(policy: Policy, path: str, deleting: bool) -> Ruling:
+def undeclared(policy: Policy, path: str, deleting: bool) -> Ruling:
     fact = f"{policy.shown(path)} is not among the files of plan {policy.plan}"
     if resembles(policy.scope, path):
         fact += ", which spells it in another letter case"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from seawall.guard import audit
-from seawall.guard.bounds import COMPANION, built_in_protection, enact, rule_on_change
+from seawall.guard.bounds import COMPANION, built_in_protection, enact, rule_on_change, undeclared
 from seawall.guard.litter import is_litter as is_litter
 from seawall.guard.policy import Policy
 from seawall.guard.secrets import KEY_ADVICE, find_secrets
@@ -16,6 +16,7 @@ _ASSETS = (
     *(".woff", ".woff2", ".ttf", ".otf", ".eot", ".mp3", ".mp4", ".wav", ".ogg", ".webm"),
     *("bun.lockb", "gradle-wrapper.jar"),
 )
+_DATA = (".xml", ".json", ".jsonl", ".txt", ".html", ".csv", ".db", ".sqlite", ".sqlite3", ".png", ".info")
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ def inspect(policy: Policy, changes: Iterable[Change]) -> list[Finding]:
 def _inspect(policy: Policy, change: Change) -> Iterator[Finding]:
     path, deleting = change.path, change.status == "D"
     ruling = rule_on_change(policy, path, deleting=deleting)
+    if ruling.note == f"{COMPANION}test" and change.status == "A" and _is_test_output(path):
+        ruling = undeclared(policy, path, deleting=False)
     faults = [] if deleting else list(_faults(policy, change))
     if not ruling.allow:
         enact(policy, ruling)
@@ -73,6 +76,13 @@ def _faults(policy: Policy, change: Change) -> Iterator[Finding]:
             f"{shown} is a binary file that the plan does not name. Delete it, or claim it with a reason."
         )
         yield Finding(path, "binary", message)
+
+
+def _is_test_output(path: str) -> bool:
+    """Data that a program, and no edit, put among the tests is more often their output than their input."""
+    folders = path.casefold().split("/")[:-1]
+    kept = any(word in folder for folder in folders for word in ("snapshot", "fixture", "testdata", "golden"))
+    return path.lower().endswith(_DATA) and not kept
 
 
 def _leads_astray(policy: Policy, path: str, target: str) -> bool:
