@@ -3,7 +3,7 @@
 import click
 
 from seawall.cli.output import say
-from seawall.cli.views.schedule import count
+from seawall.cli.views.words import count
 from seawall.engine.cleaning import clean
 from seawall.workspace.project import find_project
 

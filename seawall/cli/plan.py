@@ -8,7 +8,7 @@ from seawall.cli.driving import detach, until_settled
 from seawall.cli.output import say
 from seawall.cli.views.closing import closing_report
 from seawall.cli.views.progress import following
-from seawall.cli.views.schedule import count
+from seawall.cli.views.words import count
 from seawall.crew.credentials import billing_source
 from seawall.crew.extras import extra_folders
 from seawall.engine import approving

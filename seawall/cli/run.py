@@ -22,7 +22,7 @@ from seawall.workspace.project import find_project
 @click.option(
     "--auto", is_flag=True, help="Approve human-verify checkpoints; take each decision's first option."
 )
-@click.option("--wave", type=click.IntRange(1), metavar="N", help="Run only this wave.")
+@click.option("--wave", type=click.IntRange(0), metavar="N", help="Run only this wave.")
 @click.option("--gaps-only", is_flag=True, help="Run only the plans marked gap_closure.")
 @click.option("--tdd", is_flag=True, help="Every task with a test must show it failing first.")
 @click.option("--retry", is_flag=True, help="Give failed and skipped plans fresh counts.")
@@ -43,7 +43,11 @@ def command(phase: str | None, dry_run: bool, as_json: bool, detach: bool, **opt
       seawall run 5 --dry-run    waves, checks and anything suspect, for free
     """
     project = find_project()
-    given = {name: value for name, value in options.items() if value or (name, value) == ("review", False)}
+    given = {
+        name: value
+        for name, value in options.items()
+        if value is not None and (value is not False or name == "review")
+    }
     flags = given | {"selector": phase, "words": _words(given)}
     if as_json and not dry_run:
         raise SeawallError("--json goes with --dry-run. For a real run, use `seawall status --json`.")
@@ -66,6 +70,6 @@ def _words(given: dict[str, Any]) -> list[str]:
     """The flags that a resumed run keeps."""
     kept = {name.replace("_", "-"): value for name, value in given.items() if name != "retry"}
     return [
-        f"--{name}" if value is True else f"--{name}={value}" if value else f"--no-{name}"
+        f"--{name}" if value is True else f"--no-{name}" if value is False else f"--{name}={value}"
         for name, value in kept.items()
     ]

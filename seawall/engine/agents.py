@@ -102,6 +102,8 @@ class Agent:
 
             def on_action(action: str) -> None:
                 span.action = redact(action)[:200]
+                if action.startswith("denied: "):
+                    ledger.log(self.job.id, span.action)
                 ledger.store.save_span(office.run, span)
 
             assignment = Assignment(

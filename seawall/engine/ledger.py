@@ -5,11 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from seawall.engine.state import Job, Question, Run, Span, State
+from seawall.engine.state import STEPS, Job, Question, Run, Span, State
 from seawall.engine.store import Store
 from seawall.guard.secrets import redact
-
-_STEPS: tuple[State, ...] = ("running", "validating", "landing", "recovering")
 
 
 class Ledger:
@@ -33,7 +31,7 @@ class Ledger:
         self.wake()
 
     def move(self, job: Job, state: State, reason: str = "") -> None:
-        if job.state in _STEPS:
+        if job.state in STEPS:
             job.resume = job.state
         job.state, job.reason, job.question = state, redact(reason), 0
         with self.store.transaction():

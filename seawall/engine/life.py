@@ -117,6 +117,9 @@ async def _take_footing(site: Site, job: Job) -> bool:
 
 
 async def _meet_person(site: Site, job: Job, task: Task) -> None:
+    if unlanded := site.scheduler.foundations(job, site.ledger.jobs):
+        job.after = [one.id for one in unlanded]  # a person can try only what has been delivered
+        return site.ledger.send(job, "running", f"it goes after {', '.join(job.after)}")
     question = questions.checkpoint(task, "")
     automatic = site.run.flags.get("auto") or site.settings["auto"]
     if automatic and not task.needs_person and (task.kind == "human-verify" or task.options):

@@ -36,7 +36,7 @@ class Order:
         return [
             plan.id
             for plan in self.phase.plans.values()
-            if not plan.done and ((wave and plan.wave != wave) or (gaps_only and not plan.gap_closure))
+            if not plan.done and (wave not in (None, plan.wave) or (gaps_only and not plan.gap_closure))
         ]
 
 
@@ -62,7 +62,7 @@ def _all_tdd(phase: Phase) -> Phase:
 
 def _check_selection(order: Order) -> None:
     phase, wave, left_out = order.phase, order.flags.get("wave"), set(order.left_out)
-    if wave and all(plan.wave != wave for plan in phase.plans.values()):
+    if wave is not None and all(plan.wave != wave for plan in phase.plans.values()):
         waves = ", ".join(map(str, dict.fromkeys(plan.wave for plan in phase.plans.values())))
         raise SeawallError(f"Phase {phase.number} has no wave {wave}. Its waves are: {waves}.")
     if early := [plan for plan in phase.plans.values() if wave and plan.wave < wave and not plan.done]:

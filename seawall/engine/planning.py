@@ -15,9 +15,10 @@ from seawall.engine import approving, drafts, memory, proposals
 from seawall.engine.agents import Agent, Rest, why_no_result
 from seawall.engine.ledger import Ledger
 from seawall.engine.live import sole_run
+from seawall.engine.lookout import Watcher
 from seawall.engine.notifying import notify
 from seawall.engine.questions import Pause
-from seawall.engine.running import Watcher, see_through
+from seawall.engine.running import see_through
 from seawall.engine.site import Office
 from seawall.engine.snapshot import Snapshot, snapshot_of
 from seawall.engine.state import PLANNER, Job, Run, RunState

@@ -6,6 +6,7 @@ from typing import Any, Literal
 State = Literal[
     "pending", "running", "validating", "landing", "recovering", "landed", "blocked", "waiting", "failed"
 ]
+STEPS: tuple[State, ...] = ("running", "validating", "landing", "recovering")
 RunState = Literal["running", "done", "unfinished", "gaps_found", "waiting", "interrupted"]
 
 # Jobs that are not plans. The first two pass through the same queue and the same recovery.

@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from seawall.checks.detect import find_checks
+from seawall.cli.views.words import count
 from seawall.engine.order import Order
 from seawall.guard.roles import declared_protected
 from seawall.plans.model import Phase, Plan
 from seawall.plans.paths import overlap
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def schedule(order: Order) -> Iterator[str]:
