@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from rich.console import Console
+from rich.padding import Padding
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 
@@ -45,8 +46,8 @@ def capture() -> Text:
 
 def main() -> None:
     colours = [tuple(bytes.fromhex(paint)) for paint in PAINTS]
-    console = Console(width=WIDTH - 1, record=True, file=io.StringIO())
-    console.print(capture())
+    console = Console(width=WIDTH, record=True, file=io.StringIO())
+    console.print(Padding(capture(), (1, 1, 0)))
     theme = TerminalTheme(colours[0], colours[-1], colours)
     picture = console.export_svg(title="seawall demo", theme=theme, code_format=FRAME, unique_id="view")
     Path(__file__).with_name("live-view.svg").write_text(picture, encoding="utf-8")

@@ -47,7 +47,7 @@ def test_it_shows_each_plans_state_task_action_time_and_cost():
         "Trying again at Sat 18:00:00.",
         "checkpoint · lint check",
         "Wave 2 - 01-06 blocked it needs 01-09, which failed",
-        "! No sandbox ? q7 01-004 Which database? seawall answer q7 retry|skip",
+        "! No sandbox ? q7 01-004 Which database? seawall answer q7 retry # or skip",
     ):
         assert words in shown
 

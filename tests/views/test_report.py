@@ -93,6 +93,13 @@ def test_by_default_the_report_leaves_the_checkout_alone(repo):
     assert blocked.returncode == 2 and "can't be written" in blocked.stderr
 
 
+def test_a_phase_that_is_still_being_planned_has_a_report_too(repo):
+    spans = [Span("planner", "planner", "p", 0, 9, usd=0.5)]
+    keep(repo, seen_as(a_job("planner", "waiting", wave=0), spans=spans, goal="Add a log-in", budget_usd=0))
+
+    assert "Planning phase 01" in repo.seawall("report", "--output", "-").stdout
+
+
 def test_a_phase_of_130_plans_is_reported_whole(repo):
     store_run(find_project(repo.path), 130)
 

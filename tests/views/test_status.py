@@ -50,6 +50,7 @@ def test_no_plan_and_no_diagnostic_is_left_out():
             a_job("01-03", needs=["01-02"]),
             a_job("01-04"),
             a_job("01-05", "landed"),
+            a_job("01-06", "validating"),
             left_out=["01-04"],
             landings=[landing("01-05", delivered=False)],
             message="Your files are in the way.",
@@ -61,6 +62,7 @@ def test_no_plan_and_no_diagnostic_is_left_out():
         "it needs 01-01, which failed",
         "not started: it needs 01-02",
         "left out by --wave",
+        "stopped at this step",
         "Not delivered: the work waits on seawall/01-work. Your files are in the way.",
     ):
         assert words in report

@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from seawall.cli.output import printable
-from seawall.cli.views.closing import hold_up
+from seawall.cli.views.closing import answer_command, hold_up
 from seawall.cli.views.words import duration, first_line, money, phase_title, spending, state_word
 from seawall.engine.snapshot import Snapshot
 from seawall.engine.state import Job
@@ -76,7 +76,7 @@ class Board:
             yield from ([(title, "bold")], figures)
             return
         filled = 16 * landed // len(plans) if plans else 0
-        if plans and self.width >= 80:
+        if plans and self.width >= 76:
             figures = [("━" * filled, "green"), ("─" * (16 - filled) + "  ", "dim"), *figures]
         yield [(_fit(title, self.width - sum(len(text) for text, _ in figures) - 2) + "  ", "bold"), *figures]
 
@@ -87,11 +87,12 @@ class Board:
         for question in questions[: _MOST_QUESTIONS if self.height >= 16 else 1]:
             about = f" {question.plan}" if question.plan else ""
             yield [(f"? {question.name}{about}  ", "bold yellow"), (first_line(question.text), "")]
-            yield [(f"  seawall answer {question.name} {first_line('|'.join(question.options))}", "yellow")]
+            first, *others = question.options
+            comment = first_line(f"# or {', '.join(others)}") if others else ""
+            yield [(f"  {first_line(answer_command(question, first))}  ", "yellow"), (comment, "dim")]
         if questions and self.height >= 16:
-            yield [
-                (f"  Answer from another terminal. `seawall status` has all {len(questions)} in full.", "dim")
-            ]
+            whole = f"all {len(questions)} questions" if questions[1:] else "the question"
+            yield [(f"  Answer from another terminal. `seawall status` shows {whole} in full.", "dim")]
 
     def _body(self, room: int) -> list[Line]:
         waves = self._waves()

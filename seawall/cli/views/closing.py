@@ -37,6 +37,8 @@ def hold_up(seen: Snapshot, job: Job) -> str:
         return "left out by --wave or --gaps-only"
     if job.state in ("blocked", "failed", "waiting"):
         return first_line(job.reason)
+    if job.state not in ("pending", "landed") and not seen.live:
+        return "stopped at this step, and goes on when you run again"
     if job.state == "pending" and seen.state not in ("running", "interrupted"):
         unmet = [id for id in job.needs if id in seen.jobs and seen.jobs[id].state != "landed"]
         return f"not started: it needs {_some(unmet)}" if unmet else ""

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from seawall.engine.ledger import Ledger
-    from seawall.engine.running import Watcher
+    from seawall.engine.lookout import Watcher
 
 Event = tuple[int, float, str, str]  # id, time, plan, text
 Look = Callable[[], Snapshot]
