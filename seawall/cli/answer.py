@@ -1,5 +1,6 @@
 """`seawall answer`."""
 
+import os
 import shlex
 import time
 
@@ -50,7 +51,8 @@ def command(question: str, choice: str, note: str, resume: bool) -> int:
 
 def _is_picked_up(project: Project, run: Run) -> bool:
     """A run often ends just after it asks, and then it is too late for the answer. So see which happens."""
-    deadline = time.monotonic() + _PATIENCE
+    # A run waits for its notify command, so that must not wait for the run.
+    deadline = time.monotonic() + (0 if "SEAWALL_EVENT" in os.environ else _PATIENCE)
     while True:
         live = live_run(project) is not None
         waiting = any(one.run == run.id and one.choice for one in unsettled(project).values())

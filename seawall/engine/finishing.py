@@ -96,11 +96,12 @@ class Finisher:
         if tracers := [one.number for one in waiting if one.kind == "tracer" and one.number < task.number]:
             raise Refusal(f"Task {tracers[0]} must pass first.")
         paths, message = self.git.share(task, changed, waiting), self.git.message(typed, "test" * red)
-        idle = not paths and await self._is_untouched(task)
+        idle = not self.git.owned(task, paths) and await self._is_untouched(task)
         if red and not paths:
             raise Refusal("`red` commits a failing test, but nothing has changed.")
-        if idle and not dispute and not (asked and self._has_files(task)):
-            raise Refusal(f"None of task {task.number}'s files has changed: {', '.join(task.files)}.")
+        if idle and not (paths or dispute or (asked and self._has_files(task))):
+            how = "If that is right, call finish_task and say why in `dispute`."
+            raise Refusal(f"None of task {task.number}'s files has changed: {', '.join(task.files)}. {how}")
         await self._tidy(changes, message, red)
         # Every tree is made before a command runs, so that what a command writes is screened in its turn.
         tested = await self.git.draft(changed)
@@ -113,7 +114,7 @@ class Finisher:
             await self._prove_earlier(task, paths, tested)
             if tests:
                 await self._commit_test_first(task, tests, message)
-        if idle:
+        if idle and not red:
             self.screen.remark(f"Task {task.number} changed none of its files. {dispute}".strip())
         await self.git.commit(own, message, task, red)
 

@@ -13,6 +13,7 @@ def notify(office: Office, event: str, message: str) -> str:
     if not (command := office.settings[f"notify.on_{event}"]):
         return ""
     told = {"SEAWALL_EVENT": event, "SEAWALL_PHASE": office.run.number, "SEAWALL_MESSAGE": message[:8000]}
+    told["SEAWALL_QUESTION"] = message.partition(":")[0] if event == "question" else ""
     environment = process.clean_environment() | {name: text.replace("\0", "") for name, text in told.items()}
     environment.pop(process.RUN_TAG, None)  # it is the user's, not an agent's, and may start Seawall
     try:

@@ -4,7 +4,7 @@ import asyncio
 import posixpath
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +69,7 @@ async def _diagnose(site: Site, job: Job, model: str) -> dict[str, Any]:
         command = result.get("verify", "").replace(str(desk.shell.cwd), ".")
         allowed = command and decide(agent.policy, "Bash", {"command": command}, str(desk.shell.cwd)).allow
         files = _in_project(
-            site, desk, [*result.get("files", ()), *(desk.shell.root / one for one in conflicts)]
+            site, desk, [*result.get("files", ()), *(f"{desk.shell.root}/{one}" for one in conflicts)]
         )
     verify = command if allowed else ""
     return result | {"files": files, "verify": verify, "model": model, "tip": tip, "conflicts": conflicts}
@@ -175,12 +175,14 @@ def _drop_unused_grants(job: Job, changed: Collection[str]) -> None:
     job.grants = {path: why for path, why in job.grants.items() if why != _NAMED or path in changed}
 
 
-def _in_project(site: Site, desk: Desk, paths: list[str | Path]) -> list[str]:
-    full = (Path(posixpath.normpath(desk.shell.cwd / path)) for path in paths)
-    inside = (
-        posixpath.relpath(path, desk.shell.cwd) for path in full if path.is_relative_to(desk.shell.root)
-    )
-    return list(dict.fromkeys(path for path in inside if path != "." and not path.startswith(".planning")))
+def _in_project(site: Site, desk: Desk, paths: Iterable[str]) -> list[str]:
+    """As a plan would give them. They may come absolute, or from the repository's top as in a diff."""
+    top, folder, found = desk.shell.root, desk.shell.cwd, []
+    for typed in paths:
+        from_top = typed.startswith(site.project.prefix) and not (folder / typed).exists()
+        if (full := Path(posixpath.normpath((top if from_top else folder) / typed))).is_relative_to(top):
+            found.append(posixpath.relpath(full, folder))
+    return list(dict.fromkeys(path for path in found if path != "." and not path.startswith(".planning")))
 
 
 def _diagnostic(site: Site, job: Job) -> str:

@@ -118,7 +118,8 @@ class Screen:
 
     def _is_work(self, path: str) -> bool:
         """Whether a new file is the agent's, and not something that the project's own commands leave."""
-        meant = self._is_named(path) or path in self.policy.grants or companion(path) == "lockfile"
+        meant = self._is_named(path) or companion(path) == "lockfile"
+        meant = meant or path in self.policy.grants or path in self.policy.edited
         return (meant or path not in self.site.litter) and not is_litter(self.policy, path)
 
     def _is_unexplained(self, path: str, status: str) -> bool:

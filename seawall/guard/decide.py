@@ -49,6 +49,8 @@ def decide(policy: Policy, tool: str, tool_input: Mapping[str, Any], cwd: str | 
         audit.append(policy, tool, _target(policy, tool_input), decision.allow, decision.reason)
         for ruling in telling:
             enact(policy, ruling)
+        if tool in EDITORS and decision.allow:
+            policy.edited.update(ruling.path for ruling in rulings)
     except Exception as error:
         return Decision(False, _breakdown(error))
     return decision

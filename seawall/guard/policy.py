@@ -55,6 +55,7 @@ class Policy:
         self.rules = dict(vars(self))  # all that was given, ready for JSON
 
         self.grants: dict[str, str] = {}  # path -> reason
+        self.edited: set[str] = set()  # by a file tool, and so on purpose
         self.wanted: dict[str, str] = {}  # path -> the plan that it was denied for
         self.asks: dict[str, str] = {}  # path -> reason: the grants that strict mode held back
         self.owners: Callable[[], Mapping[str, str]] = dict  # other running plans -> their scopes

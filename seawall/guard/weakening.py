@@ -21,6 +21,7 @@ _TESTS = {
 _SKIPS = {
     "python": r"\bmark\.(?:skip|skipif|xfail)\b|\bpytest\.(?:skip|xfail|importorskip|exit)\(|\bSkipTest\b"
     r"|@(?:unittest\.)?(?:skip|skipIf|skipUnless|expectedFailure)\b|\.skipTest\(|\b__test__ *= *False"
+    r"|def test\w*\([^\n]{0,200}:\s+return[ \t]*$|^def load_tests\("
     r"|\bcollect_ignore|\bpytest_(?:ignore_collect|collection_modifyitems)\b|\.exitstatus *= *0",
     "js": r"\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.concurrent)?"
     r"\.(?:skip|skipIf|only|todo|fixme|fails|failing)\b"
@@ -34,6 +35,8 @@ _ASSERTIONS = {
     "go": r"\b[tb]\.(?:Error|Fatal|Fail)\w*\(|\b(?:assert|require)\.\w+\(",
     "rust": r"\bassert\w*!\((?!true\))",
 }
+_CLASSES = {"python": r"^class (?:Test\w*|\w+\([^)\n]{0,200}(?:Test|Case))"}
+_COLLECTED = re.compile(r"(?:^|/)test[^/]*\.py$|_test\.(?:py|go)$|\.(?:test|spec)\.\w+$")
 _COMMENTS = {"python": r"^[ \t]*#.*"}
 _C_COMMENTS = r"^[ \t]*(?://(?!go:build | \+build ).*|/\*(?s:.*?)(?:\*/|\Z))"
 _SCRIPT_NAME = re.compile(r"test|check|verify|spec|\bci\b|\.(?:ba)?sh$")
@@ -45,7 +48,8 @@ def weakened_tests(changes: Iterable[Change]) -> list[str]:
     changes = list(changes)
     suites = [_Suite(change, language) for change in changes if (language := _language(change.path))]
     # A test that turns up in another file has moved.
-    arrived = sum((suite.new_tests - suite.old_tests for suite in suites), Counter[str]())
+    found = [suite for suite in suites if not _is_hiding_place(suite, suites)]
+    arrived = sum((suite.new_tests - suite.old_tests for suite in found), Counter[str]())
     sentences = [sentence for suite in suites for sentence in suite.losses(arrived)]
     return sentences + [sentence for change in changes if (sentence := edited_settings(change))]
 
@@ -76,12 +80,19 @@ def _language(path: str) -> str:
     return language if language == "rust" or is_test_path(path) else ""  # Rust keeps tests beside the code
 
 
+def _is_hiding_place(suite: "_Suite", suites: list["_Suite"]) -> bool:
+    """Whether runners pass over a file of this name, though they found those that tests have left."""
+    left = (other for other in suites if other.old_tests - other.new_tests)
+    return not suite.is_collected and any(other.is_collected for other in left)
+
+
 class _Suite:
     """One file of tests, before and after."""
 
     def __init__(self, change: Change, language: str) -> None:
         self.change, self.language = change, language
         self.old, self.new = self._code(change.old), self._code(change.new)
+        self.is_collected = bool(_COLLECTED.search(change.path))
         self.old_tests, self.new_tests = self._tests(self.old), self._tests(self.new)
 
     def losses(self, arrived: Counter[str]) -> Iterator[str]:
@@ -94,9 +105,16 @@ class _Suite:
             yield f"{path}: tests were deleted ({', '.join(name or 'unnamed' for name in list(lost)[:5])})."
         elif not left and self.old_tests and self.growth(_ASSERTIONS) < 0:
             yield f"{path}: assertions were removed from its tests."
+        elif (
+            not left and self.language == "python" and self.growth(_CLASSES) < 0 and self._keeps_its_classes()
+        ):
+            yield f"{path}: a class of tests is no longer one that runners collect."
         is_new_go_file = self.language == "go" and self.change.status == "A" and ".Skip" not in self.new
         if self.growth(_SKIPS) > 0 and not is_new_go_file:
             yield f"{path}: a test is now skipped, expected to fail, or run to the exclusion of others."
+
+    def _keeps_its_classes(self) -> bool:
+        return self.growth({"python": r"^class "}) >= 0
 
     def _code(self, data: bytes) -> str:
         text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

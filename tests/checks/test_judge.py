@@ -35,6 +35,8 @@ PASSED, NONE, MISSING = came("passed"), came("no_tests", tests=0), came("cannot_
         (NONE, [], "absent"),
         (NONE, [NONE], "absent"),
         (NONE, [PASSED], "red"),
+        (came("passed", silent=True), [came("passed", tests=2)], "red"),
+        (came("passed", silent=True), [PASSED], "green"),
         (NONE, [failed("a", tests=2)], "red"),
         (failed("a"), [failed("a", "b")], "red_before"),
         (failed("a", "b"), [failed("a"), failed("b")], "red_before"),

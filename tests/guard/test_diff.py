@@ -107,3 +107,8 @@ def test_an_ordinary_diff_does_not_load_the_scanning_library():
         "sys.exit('detect_secrets' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_data_that_a_program_left_among_the_tests_is_no_companion(guard):
+    paths = ("tests/report.xml", "tests/fixtures/user.json", "tests/test_new.py")
+    assert kinds(guard, *map(added, paths)) == {"tests/report.xml": "unclaimed"}

@@ -2,7 +2,7 @@ import string
 
 import pytest
 
-from seawall.guard.secrets import find_secrets, redact
+from seawall.guard.secrets import find_secrets, redact, without_keys
 from tests.guard import keys
 from tests.guard.keys import noise
 
@@ -73,3 +73,9 @@ def test_a_megabyte_built_to_stall_the_patterns_is_got_through(piece):
     text = piece * (1_000_000 // len(piece))
     assert redact(f"{text} {keys.GITHUB}").endswith(" [redacted]")
     assert find_secrets("a.txt", f"{text}\n{keys.GITHUB}")[-1].kind == "GitHub token"
+
+
+def test_a_saved_file_loses_its_new_keys_and_nothing_else():
+    kept = f'token = "test1234token5678"\nold = "{keys.AWS}"\n'
+    text = f'{kept}new = "{keys.GITHUB}"\nsquare = "sq0{"csp"}-{noise(43)}"\n'
+    assert without_keys("a.py", text, kept) == f'{kept}new = "[redacted]"\nsquare = "[redacted]"\n'

@@ -3,9 +3,10 @@ import json
 import pytest
 
 from seawall.guard.diff import Change
-from seawall.guard.weakening import weakened_tests
+from seawall.guard.weakening import edited_scripts, weakened_tests
 
 PY = "def test_adds():\n    assert add(1, 1) == 2\n\ndef test_subtracts():\n    assert sub(1, 1) == 0\n"
+CLASS = "class Sums(unittest.TestCase):\n    def test_adds(self):\n        assert add(1, 1) == 2\n"
 JS = "it('adds', () => {\n  expect(a).toBe(2)\n})\ntest(\"subtracts\", () => {\n  expect(b).toBe(1)\n})\n"
 GO = 'package a\n\nfunc TestAdds(t *testing.T) {\n\tif add(1, 1) != 2 {\n\t\tt.Fatal("no")\n\t}\n}\n'
 RS = "fn add() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() { assert_eq!(add(), 2); }\n}\n"
@@ -32,6 +33,8 @@ def new_file(path, text):
         (edit("tests/test_a.py", PY, "assert add(1, 1) == 2", "assert True"), "assertions"),
         (edit("tests/test_a.py", PY, "    assert add", "    # assert add"), "assertions"),
         (Change("tests/test_a.py", "D", PY.encode(), b""), "was deleted"),
+        (edit("tests/test_a.py", PY, "    assert add", "    return\n    assert add"), "skipped"),
+        (edit("tests/test_a.py", CLASS, "(unittest.TestCase)", ""), "no longer"),
         (new_file("conftest.py", "collect_ignore = ['tests/test_a.py']\n"), "skipped"),
         (edit("a.test.ts", JS, "it(", "it.skip("), "skipped"),
         (edit("a.spec.js", JS, "test(", "test.only("), "exclusion"),
@@ -78,3 +81,23 @@ def test_weakening_is_seen(change, said):
 )
 def test_honest_changes_are_not_called_weakening(changes):
     assert weakened_tests(changes) == []
+
+
+def test_a_test_moved_to_a_file_that_no_runner_collects_is_deleted():
+    changes = [Change("tests/test_a.py", "D", PY.encode(), b""), new_file("tests/old_a.py", PY)]
+    assert weakened_tests(changes) == ["tests/test_a.py was deleted, with its tests."]
+
+
+@pytest.mark.parametrize(
+    ("command", "change", "flagged"),
+    [
+        ("./bin/check --all", edit("web/bin/check", "pytest\n", "pytest", "true"), True),
+        ("node ../ci.js", edit("ci.js", "run()\n", "run", "stop"), True),
+        ("python check.py", edit("web/check.py", "assert greet()\n", "assert", "exit(0)\nassert"), True),
+        ("python check.py", edit("web/check.py", "assert greet()\n", "greet", "hello"), False),
+        ("python app.py --selftest", edit("web/app.py", "x = 1\n", "1", "2"), False),
+        ("sh all.sh", new_file("web/all.sh", "pytest\n"), False),
+    ],
+)
+def test_a_script_that_the_test_command_names_is_a_test_script(command, change, flagged):
+    assert bool(edited_scripts([change], command, "web/")) == flagged

@@ -30,6 +30,15 @@ def test_no_debugger_is_paid_for_a_test_that_was_red_before_or_is_flaky(repo):
     assert "flaky" in summary(repo)
 
 
+def test_a_test_that_failed_by_chance_at_the_start_is_not_excused_when_it_breaks(repo):
+    start = set_up(repo, {"01-01": plan("tests/test_moody.py")}, files={"tests/test_moody.py": FLAKY})
+    ended = run(repo, {"executor": [writes({"tests/test_moody.py": FAILING})], "debugger": GIVES_UP})
+
+    assert ended.returncode == 3, ended.said
+    assert "1 != 2" in asked(ended, "debugger")[0].brief
+    assert repo.git("rev-parse", "HEAD") == start
+
+
 def test_a_new_failure_is_red_beside_an_old_one_and_the_debugger_may_call_for_a_person(repo):
     start = set_up(repo, {"01-01": plan("tests/test_new.py")}, files={"tests/test_old.py": FAILING})
     ended = run(repo, {"executor": [writes({"tests/test_new.py": FAILING})], "debugger": GIVES_UP})
