@@ -1,7 +1,7 @@
 """Scheduling on real phases' shapes: python -m benchmarks.schedule SHAPES.json
 
-The file lists phases as {"plans": [{"id", "wave", "depends_on", "files", "minutes"}]}. The floor is the longest
-chain of plans that need each other or share a file, plus one checkpoint.
+The file lists phases as {"plans": [{"id", "wave", "depends_on", "files", "minutes"}]}. The floor is the
+longest chain of plans that need each other or share a file, plus one checkpoint.
 """
 
 import json
@@ -32,9 +32,8 @@ def ratios(path, eager):
 def main(path):
     for name, eager in (("wave by wave", False), ("--eager", True)):
         found = list(ratios(path, eager))
-        print(
-            f"{len(found)} phases, {name}: mean {statistics.mean(found):.3f}x the floor, worst {max(found):.2f}x"
-        )
+        mean, worst = statistics.mean(found), max(found)
+        print(f"{len(found)} phases, {name}: mean {mean:.3f}x the floor, worst {worst:.2f}x")
 
 
 if __name__ == "__main__":

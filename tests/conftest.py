@@ -14,6 +14,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 SHARED_PLANS = Path(__file__).parents[2] / "shared" / "plans"
+RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")  # its programs look in the home
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +29,7 @@ def home(tmp_path_factory, monkeypatch):
     (folder / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
     )
+    monkeypatch.setenv("RUSTUP_HOME", RUSTUP_HOME)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder / ".claude"))
     monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from seawall.engine.site import Office
+from seawall.engine.site import Office, Site
 from seawall.engine.state import Span
 
 _WARNING_SHARE = 0.8
+_USD_PER_PLAN = 10
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,14 @@ class _Gauge:
         if self.setting.endswith("_usd"):
             return f"{self.who} has spent ${self.used:.2f} of its ${self.most:.2f} ({self.setting})."
         return f"{self.who} has used {self.used:,} of its {self.most:,} tokens ({self.setting})."
+
+
+def follow_settings(site: Site) -> None:
+    """A new figure in the settings is the whole budget, however often the old one was raised."""
+    run, usd = site.run, site.settings["budget.run_usd"]
+    if usd and usd != run.budget_usd:
+        run.allowance = 1
+    run.budget_usd = usd or _USD_PER_PLAN * len(site.phase.plans)
 
 
 def exhausted(office: Office) -> str:

@@ -78,6 +78,8 @@ def note_delivered(site: Site) -> None:
     if not theirs or not run.undelivered:
         return
     missing = set(git("rev-list", run.tip, f"^{theirs}").split())
+    if missing and _was_squashed(site, theirs):
+        missing = set()
     arrived = [landing for landing in run.undelivered if landing["after"] not in missing]
     for landing in arrived:
         landing["delivered"] = True
@@ -88,6 +90,17 @@ def note_delivered(site: Site) -> None:
     for job in jobs:
         job.delivered = job.id not in waiting
     site.ledger.save(*jobs)
+
+
+def _was_squashed(site: Site, theirs: str) -> bool:
+    """Whether one of the user's own commits holds all the waiting work, though not its history."""
+    run, history = site.run, site.history
+    before = run.undelivered[0]["before"]
+    if theirs == run.start or not (work := history.changed(before, run.tip)):
+        return False
+    paths = (f":(literal){path}" for path in list(work)[:200])
+    commits = site.project.git("rev-list", "--max-count=20", theirs, f"^{run.tip}", "--", *paths).split()
+    return any(history.apply(commit, before, run.tip) == history.tree(commit) for commit in commits)
 
 
 def fast_forward(site: Site, commit: str) -> str:

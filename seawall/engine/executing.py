@@ -15,12 +15,11 @@ from seawall.engine.finishing import Finisher
 from seawall.engine.questions import Pause
 from seawall.engine.screening import Screen
 from seawall.engine.site import Site
-from seawall.engine.state import Job, Work
+from seawall.engine.state import STEPS, Job, Work
 from seawall.guard.decide import claim
 from seawall.plans.model import Plan
 from seawall.plans.paths import scope_regex
 
-_HOLDS_FILES = ("running", "validating", "landing", "recovering")
 _GO_ON = (
     "You were interrupted, and can now go on. Your files are as you left them, and a tool call with no "
     "result may not have run. Tasks finished so far: {}."
@@ -97,7 +96,7 @@ def _owners(site: Site, job: Job) -> Mapping[str, str]:
         other.id: scope_regex(site.project.prefix + file for file in site.plan(other).files)
         for other in site.ledger.plans
         if other is not job and other.id not in job.stacked_on
-        if other.state in _HOLDS_FILES or (other.state == "pending" and other.after)
+        if other.state in STEPS or (other.state == "pending" and other.after)
     }
 
 

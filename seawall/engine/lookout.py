@@ -75,8 +75,7 @@ class Lookout:
         except SeawallError as error:
             return self._ledger.log("", f"Going on with the plans and settings as they were. {error}")
         site.settings = fresh.settings
-        if (usd := fresh.settings["budget.run_usd"]) and usd != site.run.budget_usd:
-            site.run.budget_usd, site.run.allowance = usd, 1
+        budget.follow_settings(site)
         for job in self._ledger.plans:
             if job.state == "pending" and job.id in fresh.phase.plans:
                 site.phase.plans[job.id] = fresh.phase.plans[job.id]

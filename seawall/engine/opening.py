@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from seawall.crew.session import forget
-from seawall.engine import questions, tasks
+from seawall.engine import budget, questions, tasks
 from seawall.engine.answers import requeue
 from seawall.engine.bearings import follow_user
 from seawall.engine.branch import publish, set_work_aside
@@ -24,7 +24,6 @@ from seawall.workspace.sandbox import docker_socket, probe_sandbox
 from seawall.workspace.strays import end_strays
 
 DAMAGED = "damaged"  # a fact: where the damaged database went, until the user has said to go on
-_USD_PER_PLAN = 10
 
 
 def open_site(order: Order) -> Site:
@@ -49,7 +48,7 @@ def follow_order(site: Site, order: Order) -> None:
     # Held work must not go out unreviewed because a later command left the flag off.
     run.flags = ({"review": True} if run.flags.get("review") and run.state != "done" else {}) | order.flags
     run.root, run.folder, run.left_out = str(order.project.root), str(order.phase.folder), order.left_out
-    run.budget_usd = order.settings["budget.run_usd"] or _USD_PER_PLAN * len(order.phase.plans)
+    budget.follow_settings(site)
 
 
 def take_bearings(site: Site) -> None:
@@ -118,7 +117,7 @@ def _align(site: Site, plan: Plan) -> None:
     job.title, job.wave, job.tasks, job.group = plan.title, plan.wave, len(plan.tasks), plan.cohesion_group
     job.needs = sorted(site.phase.needs.get(plan.id, ()))
     ledger.save(job)
-    if edited and not plan.done and job.attempts + job.question:
+    if edited and not plan.done and (job.attempts or job.question or job.state == "failed"):
         asked = ledger.store.question(job.question)
         if run.landings_of(job.id) and job.state == "landed" and job.delivered:
             return

@@ -81,6 +81,7 @@ def see_through(office: Office, work: Coroutine[Any, Any, RunState]) -> None:
     if stored:
         stored.state = "interrupted"
     office.ledger.store.save_run(stored or run)
+    office.ledger.store.flush()
 
 
 async def _conduct(site: Site, order: Order, watch: Watcher) -> RunState:

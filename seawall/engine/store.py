@@ -29,6 +29,7 @@ _MIGRATIONS = (
 )
 _KEPT_MEMORIES = 500
 _KEPT_RUNS = 100
+_BUSY_SECONDS = 30
 _T = TypeVar("_T")
 
 
@@ -40,7 +41,7 @@ class Store:
     def __init__(self, state: Path, check: bool = False) -> None:
         self.path = state / "state.db"
         state.mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(self.path, isolation_level=None, timeout=30)
+        self._db = sqlite3.connect(self.path, isolation_level=None, timeout=_BUSY_SECONDS)
         try:
             self._db.execute("PRAGMA journal_mode=WAL")
             self._db.execute("PRAGMA synchronous=NORMAL")
@@ -69,6 +70,12 @@ class Store:
             self._do("COMMIT")
         finally:
             self._db.rollback()
+
+    def flush(self) -> None:
+        """Empty the write-ahead log into the database. Damage to the log would silently lose its rows."""
+        self._do("PRAGMA busy_timeout=200")  # a reader may hold it, and then the next run does this
+        self._do("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._do(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
 
     def runs(self) -> list[Run]:
         """Every run, the most recently used first."""

@@ -25,7 +25,9 @@ def lend(repo, holder=""):
 def test_an_unfinished_task_is_saved_before_its_worktree_is_reused(repo):
     plans = {"01-01": plan("a.py"), "01-02": plan("b.py")}
     set_up(repo, plans, {"concurrency": 1, "retries": 0}, {".gitignore": "*.notes\n__pycache__/\n"})
-    gives_up = [Reply(write("a.py", "half = 1\n"), bash("echo thoughts > my.notes"))]
+    gives_up = [
+        Reply(write("a.py", "half = 1\n"), bash("""python3 -c 'open("my.notes", "w").write("thoughts")'"""))
+    ]
     assert run(repo, {"executor 01-01": [gives_up], "executor 01-02": [writes(["b.py"])]}).returncode == 1
 
     (saved,) = refs(repo, "refs/seawall/saved")

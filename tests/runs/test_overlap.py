@@ -99,7 +99,8 @@ def test_a_red_batch_is_halved_until_only_the_guilty_plan_is_held_back(repo):
 
 def test_a_brief_needs_no_turn_to_find_its_bearings_and_its_prefix_is_shared(repo, tmp_path):
     (tmp_path / "outside.md").write_text("far away")
-    context = f"<context>\n@docs/spec.md\n@.planning/PROJECT.md\n@.env\n@{tmp_path}/outside.md\n@link.md\n</context>"
+    named = f"@docs/spec.md\n@.planning/PROJECT.md\n@.env\n@{tmp_path}/outside.md\n@link.md"
+    context = f"<context>\n{named}\n</context>"
     first = plan(task("src/old.py", extra="<read_first>src/helper.py</read_first>")) + context
     files = {
         "CLAUDE.md": "Prefer plain words.\n",

@@ -39,7 +39,8 @@ from tests.runs.supervising import (
 )
 
 DECISION = """<task type="checkpoint:decision"><name>Choose</name><decision>Which store?</decision><options>
-<option id="sqlite"><name>SQLite</name></option><option id="files"><name>Files</name></option></options></task>"""
+<option id="sqlite"><name>SQLite</name></option><option id="files"><name>Files</name></option>
+</options></task>"""
 ACTION = '<task type="checkpoint:human-action"><name>Sign up</name><action>Make an account.</action></task>'
 
 
@@ -157,7 +158,7 @@ def test_an_agent_that_runs_out_of_its_own_budget_asks_and_spends_no_attempt(rep
 @pytest.mark.parametrize(("choice", "code", "event"), [("done", 0, "done"), ("skip", 1, "failure")])
 def test_the_users_commands_hear_of_questions_and_of_the_end(repo, tmp_path, choice, code, event):
     log = tmp_path / "heard"
-    tell = f'printf "%s|%s|%s\\n" "$SEAWALL_EVENT" "$SEAWALL_PHASE" "$SEAWALL_MESSAGE" >> {shlex.quote(str(log))}'
+    tell = f'echo "$SEAWALL_EVENT|$SEAWALL_PHASE|$SEAWALL_MESSAGE" >> {shlex.quote(str(log))}'
     reply = f'{shlex.quote(sys.executable)} -m seawall answer "$SEAWALL_QUESTION" {choice} >/dev/null 2>&1'
     notify = {"on_question": f"{tell}; {reply}", "on_done": tell, "on_failure": f"{tell}; exit 4"}
     set_up(repo, {"01-01": plan(ACTION.replace("an account", "$(touch ran)"))}, {"notify": notify})
