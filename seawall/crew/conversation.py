@@ -34,9 +34,8 @@ async def converse(assignment: Assignment, watch: Watch) -> None:
     client = ClaudeSDKClient(options, cli)
     # In a task, so that the time limits also cover a CLI that never answers.
     beginning = asyncio.create_task(begin())
-    async with (
-        contextlib.AsyncExitStack() as steps
-    ):  # in reverse order, each even after a second cancellation
+    # These run in reverse order, each even after a second cancellation.
+    async with contextlib.AsyncExitStack() as steps:
         steps.push_async_callback(lane.close)
         steps.push_async_callback(client.disconnect)
         steps.push_async_callback(lambda: asyncio.gather(beginning, return_exceptions=True))

@@ -75,6 +75,7 @@ def for_validator(site: Site, desk: Desk, job: Job, agents: Sequence[str]) -> st
 def for_integration(site: Site, job: Job) -> str:
     plans = site.phase.plans.values()
     ours = {path for landing in site.run.landings if landing["plan"] != INCOMING for path in landing["files"]}
+    ours |= site.history.changed(site.run.tip, job.work.head).keys()  # an early review sees unlanded work
     paths = [f":(literal){path}" for path in sorted(ours)] if len(ours) <= _MOST_PATHS else []
     return sections(
         (f"Phase {site.run.number}: {site.phase.slug}", [f"{plan.id}: {plan.title}" for plan in plans]),
@@ -83,7 +84,7 @@ def for_integration(site: Site, job: Job) -> str:
         ("Diff", fit_diff(site.history.diff(job.work.base, job.work.head, *paths), 120_000)),
         (
             "Your job",
-            "Each of these plans has passed its own review, and the merged code passes the project's checks. "
+            "Each of these plans has its own review, and the project's checks run on the merged code. "
             "Judge only whether they work together: every truth holds, what one plan provides is really used "
             "by the others, and nothing that the phase promised is missing or still a placeholder.",
         ),

@@ -17,12 +17,13 @@ from seawall.engine.agents import Rest
 from seawall.engine.answers import pass_checkpoint
 from seawall.engine.delivery import deliver_now
 from seawall.engine.executing import attempt
+from seawall.engine.integrating import review_phase
 from seawall.engine.merging import resolve_conflict
 from seawall.engine.questions import Pause
 from seawall.engine.recovery import recover
 from seawall.engine.site import Site
 from seawall.engine.state import Job
-from seawall.engine.validating import review_phase, validate
+from seawall.engine.validating import validate
 from seawall.plans.model import Task
 
 _MOST_TURNS = 5  # times that a plan may give way to the owner of a file

@@ -16,6 +16,7 @@ from seawall.engine.cleaning import drop_refs
 from seawall.engine.conductor import Conductor
 from seawall.engine.delivery import MOST_MERGES, Moved, deliver, is_under_review, obstacle
 from seawall.engine.finalising import finalise, offer
+from seawall.engine.integrating import begin_review, review_early
 from seawall.engine.landing import Landing
 from seawall.engine.lookout import Lookout, Watcher
 from seawall.engine.notifying import notify
@@ -26,7 +27,6 @@ from seawall.engine.recording import record
 from seawall.engine.site import Office, Site
 from seawall.engine.snapshot import Snapshot, snapshot_of
 from seawall.engine.state import RunState
-from seawall.engine.validating import begin_review
 from seawall.guard.secrets import redact
 from seawall.workspace.strays import end_strays
 
@@ -98,7 +98,7 @@ async def _conduct(site: Site, order: Order, watch: Watcher) -> RunState:
     queue = Queue(site.ledger, Landing(site, checkpoint))
     step = partial(life.step, site)
     conductor = Conductor(site.ledger, site.scheduler, queue, step, lookout.slots, lookout.look)
-    warming = asyncio.ensure_future(_warm(site, checkpoint))
+    ahead = asyncio.gather(_warm(site, checkpoint), review_early(site), return_exceptions=True)
     try:
         while True:
             site.run.message = await _work_and_deliver(site, conductor, checkpoint)
@@ -108,8 +108,8 @@ async def _conduct(site: Site, order: Order, watch: Watcher) -> RunState:
             if not await lookout.last_word():
                 break
     finally:
-        warming.cancel()
-        await asyncio.gather(warming, checkpoint.close(), return_exceptions=True)
+        ahead.cancel()
+        await asyncio.gather(ahead, checkpoint.close(), return_exceptions=True)
     site.ledger.store.drop_old_runs()
     drop_refs(site.project.git, site.run)
     return _ending(site)

@@ -79,7 +79,10 @@ class Scheduler:
     def foundations(self, job: Job, jobs: Jobs) -> list[Job]:
         """The written, unlanded plans that an eager start builds on, earliest first."""
         wanted = self._needs(job) | self._goes_after(job) if self.eager else _NONE
-        return [jobs[id] for id in self._order if id in wanted and id in jobs and self._is_written(jobs[id])]
+        return [jobs[id] for id in self._order if id in wanted and id in jobs and self.is_written(jobs[id])]
+
+    def is_written(self, job: Job) -> bool:
+        return self.eager and job.state in _BEING_CHECKED and job.whole
 
     def can_wait_for(self, job: Job, owner: str, jobs: Jobs) -> bool:
         """False if the owner is itself waiting, however indirectly, for this plan."""
@@ -100,18 +103,15 @@ class Scheduler:
         earlier = self.phase.waits_for.get(job.id, _NONE)
         return (earlier & self.phase.shares.get(job.id, _NONE) if self.eager else earlier).union(job.after)
 
-    def _is_written(self, job: Job) -> bool:
-        return self.eager and job.state in _BEING_CHECKED and job.whole
-
     def _is_ready(self, job: Job, jobs: Jobs, parked: Collection[str]) -> bool:
         def is_past(id: str) -> bool:
-            return id not in jobs or jobs[id].state == "landed" or self._is_written(jobs[id])
+            return id not in jobs or jobs[id].state == "landed" or self.is_written(jobs[id])
 
         # A sharer that was passed over while it waited may be back, and ahead of this plan.
         sharers = (jobs[id] for id in self.phase.shares.get(job.id, _NONE) if id in jobs)
         held = not self.eager and any(other.state in _BEING_CHECKED for other in sharers)
         in_turn = all(is_past(id) or id in parked for id in self._goes_after(job))
-        after_owners = all(id not in jobs or not self._is_written(jobs[id]) for id in job.after)
+        after_owners = all(id not in jobs or not self.is_written(jobs[id]) for id in job.after)
         return not held and in_turn and after_owners and all(map(is_past, self._needs(job)))
 
     def _parked(self, jobs: Jobs) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from seawall.checks.verify import Proof, run_verify
 from seawall.engine.ledger import Ledger
@@ -51,6 +52,7 @@ class Site(Office):
     scheduler: Scheduler
     pool: Pool
     litter: set[str] = field(default_factory=set)  # files that the project's own commands write
+    early_reviews: dict[str, asyncio.Task[dict[str, Any]]] = field(default_factory=dict)  # by tree
     merging: asyncio.Lock = field(default_factory=asyncio.Lock)
     delivering: asyncio.Lock = field(default_factory=asyncio.Lock)
     _checking: asyncio.Lock = field(default_factory=asyncio.Lock)

@@ -4,6 +4,7 @@ import filecmp
 import json
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -112,6 +113,8 @@ class Pool:
     def empty(self) -> int:
         """Save what agents left, then remove every worktree and package cache. Returns how many worktrees."""
         self.keep_all_work()
+        with ThreadPoolExecutor() as threads:  # deleting waits mostly on the disk
+            list(threads.map(remove_tree, (slot.home for slot in self.slots)))
         remove_tree(self._project.cache)
         # `git worktree prune` would also forget other people's worktrees that are out of reach just now.
         links = [link for link in self._project.common_dir.glob("worktrees/*/gitdir") if self._is_ours(link)]

@@ -129,3 +129,34 @@ def test_a_brief_needs_no_turn_to_find_its_bearings_and_its_prefix_is_shared(rep
     assert "Prefer plain words." in one.system
     assert [one.body["tools"], one.body["system"]] == [other.body["tools"], other.body["system"]]
     assert other.size < 20_000
+
+
+def test_an_eager_run_reviews_the_phase_early_and_pays_once(repo):
+    chain(repo, {"integration_review": True})
+    reviewing = threading.Event()
+    script = {
+        "executor 01-01": [writes(["a.py"])],
+        "executor 01-02": [writes(["b.py"])],
+        "validator 01-02": [[after(reviewing, PASS)]],
+        "validator 01": [[setting(reviewing, PASS)]],
+    }
+    ended = run(repo, script, *EAGER)
+
+    assert ended.returncode == 0, ended.said
+    (review,) = asked(ended, "validator 01")
+    assert "+++ b/a.py" in review.brief and "+++ b/b.py" in review.brief
+
+
+def test_an_early_review_does_not_cover_work_that_changed_since(repo):
+    chain(repo, {"integration_review": True})
+    reviewing = threading.Event()
+    script = {
+        "executor 01-01": [writes(["a.py"])],
+        "executor 01-02": [writes(["b.py"]), [Reply(edit("b.py", "1", "2"), done())]],
+        "validator 01-02": [[after(reviewing, Reply(result(verdict="fail", reasons=["Use 2."])))], [PASS]],
+        "validator 01": [[setting(reviewing, PASS)]],
+    }
+    ended = run(repo, script, *EAGER)
+
+    assert ended.returncode == 0, ended.said
+    assert ["+x = 2" in one.brief for one in asked(ended, "validator 01")] == [False, True]
