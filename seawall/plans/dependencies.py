@@ -10,16 +10,23 @@ from seawall.plans.find import is_finished, neighbours, progress
 from seawall.plans.model import Plan
 from seawall.plans.names import Key, key, order, phase_name, stem
 
+_ID = r"\d[\w.]{0,9}-\d{1,6}[a-z]?(?:\.\d{1,6})?"
+_SEVERAL = re.compile(rf"{_ID}(?:(?: and | ?[&+;] ?| ){_ID})+")
+_RANGE = re.compile(rf"({_ID}) ?(?:\.\.\.?|to|through) ?({_ID})")
+_NONE = re.compile(r"(?i)(?:none|nothing|n/a)(?: |$)")
+_LABELLED = re.compile(r"v\d|[a-z]\w*[- ]\d")  # a milestone, a requirement, a quick task, or phase CK-03
+
 
 class Resolver:
     def __init__(self, folder: Path, planning: Path, files: dict[str, Path]) -> None:
         self.folder, self.files = folder, files
         self.number = phase_name(folder.name)[0]
+        self.code = re.split(r"(?<=-)\d", self.number.lower())[0]  # `ck-` of CK-04
         self.by_name = {
-            name.lower(): plan_id
+            stem(path).lower().removeprefix(prefix.lower()): plan_id
             for plan_id, path in files.items()
-            for name in (stem(path).removeprefix(f"{plan_id}-"), stem(path), plan_id)
-        }
+            for prefix in (f"{plan_id}-", f"{self.number}-", "")
+        } | {plan_id.lower(): plan_id for plan_id in files}
         self.by_key = {key(plan_id): plan_id for plan_id in reversed(files)}
         self.by_last = {numbers[-1]: plan_id for numbers, plan_id in self.by_key.items() if numbers}
         self.own = {key(self.number), *(numbers[:-1] for numbers in self.by_key)} - {()}
@@ -29,7 +36,7 @@ class Resolver:
         self.is_done: Callable[[Key], bool | None] = cache(self._is_done)
 
     def resolve(self, plan: Plan, warnings: list[str]) -> Iterator[str]:
-        for entry in plan.depends_on:
+        for entry in (one for written in plan.depends_on for one in self._each(written)):
             found = self._find(entry, plan.id)
             if isinstance(found, str):
                 yield found
@@ -44,11 +51,25 @@ class Resolver:
                     plan.at("depends_on", f"it depends on {entry}, outside this phase, which {state}.")
                 )
 
+    def _each(self, entry: str) -> list[str]:
+        """One entry may name no plan, several (`05-01 and 05-02`) or a range (`05-01..05-03`)."""
+        if _NONE.match(entry):
+            return []
+        if ends := _RANGE.fullmatch(entry):
+            low, high = order(ends[1])[0], order(ends[2])[0]
+            return [*ends.groups(), *(one for one in self.files if low < order(one)[0] < high)]
+        return re.findall(_ID, entry) if _SEVERAL.fullmatch(entry) else [entry]
+
     def _find(self, entry: str, asker: str) -> str | Key | None:
         """A plan's id; the numbers of another phase or its plan; or None for an unknown plan of this one."""
-        text = re.split(r" \(|: | [-—] ", entry[:300].lower().strip("`@ "), maxsplit=1)[0]
-        text = re.sub(r"(?:-plan|-summary)?(?:\.md)?$", "", re.sub(r"^plan[-_ ]?(?=\d)", "", text), count=1)
-        text = re.sub(r"[-_ ]plan[-_ ]?(?=\d)", "-", text)
+        text = re.split(r" \(|: | [-—] |(?<=\d)#", entry[:300].lower().strip("`@ "), maxsplit=1)[0]
+        text = re.sub(
+            r"(?:-plan|-summary)?(?:\.md)?$", "", re.sub(r"^plan(?:[-_ ]|(?=\d))", "", text), count=1
+        )
+        found = self.by_name.get(text)
+        if found and (found != asker or len(key(text)) != 1):
+            return found
+        text = self._plainly(text)
         if "/" in text:
             above, last = text.replace("/plans/", "/").split("/")[-2:]
             numbers = key(last.removeprefix("plan-"))
@@ -57,12 +78,18 @@ class Resolver:
             numbers = key(phase[1])
             return self._numbered(numbers) if len(numbers) > 1 else numbers
         numbers = key(text)
-        found = self.by_name.get(text)
-        if found and (found != asker or len(numbers) != 1):
-            return found
-        if len(numbers) == 1:
-            return self._single(text, numbers, asker)
-        return self._numbered(numbers)
+        if len(numbers) > 1:
+            return self._numbered(numbers)
+        if _LABELLED.match(text):
+            return numbers if text.startswith(self.code) else (text,)
+        return self._single(text, numbers, asker) if numbers else None
+
+    def _plainly(self, text: str) -> str:
+        """`05-shop-02`, `05_02` and `05 plan 02` are all `05-02`, and `p02` is `02`."""
+        own = rf"^{re.escape(self.folder.name.lower())}[-_:. ]+(?=(?:plan[-_ ]?|p)?\d)"
+        text = re.sub(own, f"{self.number.lower()}-", text)
+        text = re.sub(r"[-_ ]plan[-_ ]?(?=\d)|(?<=\d)(?:[_:]|-p)(?=\d)", "-", text)
+        return re.sub(r"^p-?(?=\d+$)", "", text)
 
     def _numbered(self, numbers: Key) -> str | Key | None:
         for size in range(len(numbers), 1, -1):
@@ -80,6 +107,8 @@ class Resolver:
             return found
         if any(other.name.lower() == text for other in self.others()):
             return numbers
+        if has_slug and numbers == key(self.number):
+            return (text,)  # the phase's own folder, or a document such as 05-CONTEXT.md
         earlier = order(numbers[0])[0] < order(self.number)[0]
         if earlier and (
             found == asker or has_slug or self.is_done(numbers) is not None or order(text)[0] >= ((20,),)

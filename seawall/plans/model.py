@@ -71,6 +71,7 @@ class Plan:
     body: str  # what an agent reads: no frontmatter, `<execution_context>` or `<output>`
     tasks: tuple[Task, ...]  # never empty
     wave: int = 1  # once dependencies have had their say; 0 only where the plan says so
+    declared_wave: int | None = None
     depends_on: tuple[str, ...] = ()  # as declared, resolved to ids in this phase
     files: tuple[str, ...] = ()  # the scope: files, folders and globs
     deletes: tuple[str, ...] = ()

@@ -56,7 +56,7 @@ def read_phase(root: Path, folder: Path) -> Phase:
     warnings = list(passed_over(folder, files))
     for plan in plans.values():
         if not plan.done:
-            warnings += [*notes[plan.id], *_moved(plan, written[plan.id].wave), *review(plan, roots)]
+            warnings += [*notes[plan.id], *review(plan, roots)]
     return Phase(
         number=number or folder.name,
         slug=slug,
@@ -70,14 +70,6 @@ def read_phase(root: Path, folder: Path) -> Phase:
         author_roots=roots,
         warnings=tuple(dict.fromkeys(warnings)),
     )
-
-
-def _moved(plan: Plan, declared: int) -> list[str]:
-    if plan.wave == declared or "wave" not in plan.lines:
-        return []
-    return [
-        plan.at("wave", f"it says wave {declared}, but must follow other plans: it is in wave {plan.wave}.")
-    ]
 
 
 def _with_summary(plan: Plan, summary: Path | None, notes: list[str]) -> Plan:

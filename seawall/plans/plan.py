@@ -59,14 +59,17 @@ def read_plan(plan_id: str, path: Path, text: str) -> tuple[Plan | None, list[st
     if sum(map(is_glob, {*files, *deletes})) > MAX_GLOBS:
         raise SeawallError(at(path, 1, f"the plan has more than {MAX_GLOBS} globs. Name their folders."))
     checks = [read_verify(block.inner) for block in blocks if block.name == "verification"]
+    wave = _number(header, "wave", path)
+    priority = _number(header, "priority", path)
     plan = Plan(
         id=plan_id,
         path=path,
         title=title,
         body=brief,
         tasks=tasks,
-        wave=_number(header, "wave", path, 1),
-        depends_on=as_words(_flat(values.get("depends_on"))),
+        wave=1 if wave is None else wave,
+        declared_wave=wave,
+        depends_on=as_words([_dependency(one) for one in as_list(values.get("depends_on"))]),
         files=tuple(dict.fromkeys((*files, *deletes))),
         deletes=tuple(dict.fromkeys(deletes)),
         context=tuple(dict.fromkeys(one for line in _references(named, brief) for one in paths_in(line)[:1])),
@@ -77,7 +80,7 @@ def read_plan(plan_id: str, path: Path, text: str) -> tuple[Plan | None, list[st
         must_haves=must_haves,
         requirements=tuple(re.split(r"\s#", one)[0].strip() for one in as_words(values.get("requirements"))),
         user_setup=tuple(as_text(one) for one in as_list(values.get("user_setup")) if one != "false"),
-        priority=_number(header, "priority", path, 100),
+        priority=100 if priority is None else priority,
         cohesion_group="".join(as_text(one) for one in as_list(values.get("cohesion_group"))),
         gap_closure=as_text(values.get("gap_closure")).lower() in ("true", "yes"),
         alone=found is None,
@@ -86,31 +89,28 @@ def read_plan(plan_id: str, path: Path, text: str) -> tuple[Plan | None, list[st
     return plan, header.warnings
 
 
-def _flat(value: Any) -> list[Any]:
-    """`- plan: 05-01` and `- 05-01: why` both name a dependency."""
-    items = as_list(value)
-    return [
-        (one.get("plan") or one.get("id") or _first(one)) if isinstance(one, dict) else one for one in items
-    ]
+def _dependency(item: Any) -> Any:
+    """`- plan: 05-01`, `- 05-01: why` and `- {phase: 4, plan: 2}` each name one."""
+    if not isinstance(item, dict):
+        return item
+    phase, plan = as_text(item.get("phase")), as_text(item.get("plan") or item.get("id"))
+    if phase:
+        return f"{phase}/{plan}" if plan else f"phase {phase}"
+    return plan or next(iter(item))
 
 
-def _first(mapping: dict[str, Any]) -> str:
-    name = next(iter(mapping))
-    return f"phase {as_text(mapping[name])}" if name == "phase" else name
-
-
-def _number(header: Header, name: str, path: Path, default: int) -> int:
+def _number(header: Header, name: str, path: Path) -> int | None:
     written = as_text(header.values.get(name))
     if found := re.fullmatch(r"(?i)(?:wave ?|p)?(-?\d{1,9})(?:\.\d+|[a-z]| \(.*\))?", written):
         if name != "wave" or int(found[1]) >= 0:
             return int(found[1])
     elif written.lower() in NOTHING:
-        return default
+        return None
     message = at(path, header.lines.get(name, 1), f"{name} must be a whole number, not `{written[:60]}`.")
     if name == "wave":
         raise SeawallError(message)
     header.warnings.append(f"{message} It is ignored.")  # other tools write `priority: high`
-    return default
+    return None
 
 
 def _declared(header: Header, name: str) -> list[str]:

@@ -19,6 +19,9 @@ def review(plan: Plan, roots: tuple[str, ...]) -> Iterator[str]:
         yield plan.at(1, "there is no frontmatter, so the plan runs alone, in the order of its name.")
     elif not plan.files and not all(task.is_checkpoint for task in plan.tasks):
         yield plan.at("files_modified", "the plan declares no files, so its agent must claim each one.")
+    if plan.declared_wave not in (None, plan.wave):
+        moved = f"it says wave {plan.declared_wave}, but must follow other plans: it is in wave {plan.wave}."
+        yield plan.at("wave", moved)
     for setup in plan.user_setup:
         yield plan.at("user_setup", f"you have to set this up yourself: {_short(setup, 200)}")
     for task in plan.tasks:

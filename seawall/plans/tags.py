@@ -12,10 +12,12 @@ _NAMES = (
     "|decision|options|option|pros|cons"
 )
 _ATTRIBUTE = r"""([\w-]{1,40}) ?= ?(?:"([^"\n]{0,300})"|'([^'\n]{0,300})'|([^\s<>"']{1,300}+))"""
-_ATTRIBUTES = rf"(?P<attributes>(?:\s{{1,40}}+(?:{_ATTRIBUTE}|[\w-]{{1,40}}+)){{0,12}}+)\s{{0,40}}+"
-TAG = re.compile(rf"<(?P<closing>/?)(?P<name>{_NAMES}){_ATTRIBUTES}>")
+_ATTRIBUTES = rf"(?:\s{{1,40}}+(?:{_ATTRIBUTE}|[\w-]{{1,40}}+)){{0,12}}+\s{{0,40}}+"
+_GARBLED = r"(?<=<task) [^<>\n]{1,300}+"  # a stray comma or quote must not cost the plan a task
+TAG = re.compile(rf"<(?P<closing>/?)(?P<name>{_NAMES})(?P<attributes>{_ATTRIBUTES}|{_GARBLED})>")
 _FENCE = re.compile(r"^[ \t]*+```++(.*)", re.M)
 _MENTION = re.compile(r"(?<=[\s(])`</?[a-z][^`\n]{0,200}+`|<!--\s{0,40}+<task\b(?:[^-]|-(?!->)){0,20000}+")
+_MARKDOWN_LEAD = re.compile(r"\n[ \t]*+(?:#{1,6} |[-*] |\d{1,3}\. )?(?:\*\*)?\Z")
 _FIRST_FIELD = re.compile(r"\s{0,80}+<(?:name|title|files|action)>")
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'", "#39": "'", "#x27": "'", "#34": '"'}
 ENTITY = re.compile(f"&({'|'.join(_ENTITIES)});")
@@ -69,14 +71,16 @@ def shape_of(text: str) -> str:
     blocks = []
     for opener, closer in pairwise(fences):
         # Only a fence that names a language surely opens a block.
-        if opener[1].strip() and _closes_only_its_own(text[opener.end() : closer.start()]):
+        if opener[1].strip()[:1].isalpha() and _closes_only_its_own(text[opener.end() : closer.start()]):
             blocks.append((opener.end(), closer.start()))
-    shape = blank(text, blocks)
-    if "<task" not in shape:
-        shape = text
-    return blank(
-        shape, [found.span() for found in _MENTION.finditer(shape) if found[0][1] != "<" or _opens(found[0])]
-    )
+    shape = _without_mentions(blank(text, blocks))
+    # Some plans keep their real tasks in code blocks.
+    return shape if re.search(r"<task[\s>]", shape) else _without_mentions(text)
+
+
+def _without_mentions(text: str) -> str:
+    mentions = (found for found in _MENTION.finditer(text) if found[0][1] != "<" or _opens(found[0]))
+    return blank(text, [found.span() for found in mentions])
 
 
 def _closes_only_its_own(block: str) -> bool:
@@ -95,9 +99,12 @@ def _opens(mention: str) -> bool:
 
 def _stands_alone(shape: str, tag: re.Match[str]) -> bool:
     """A tag starts a line or follows another tag. In the middle of a sentence it is a mention."""
-    if tag["name"] == "task" and _FIRST_FIELD.match(shape, tag.end()):
-        return True
-    return shape[max(0, tag.start() - 200) : tag.start()].rstrip(" \t\xa0")[-1:] in ("", "\n", ">")
+    before = shape[max(0, tag.start() - 200) : tag.start()]
+    if tag["name"] == "task":
+        listed = tag["attributes"].strip() and _MARKDOWN_LEAD.search(before)
+        if listed or _FIRST_FIELD.match(shape, tag.end()):
+            return True
+    return before.rstrip(" \t\xa0")[-1:] in ("", "\n", ">")
 
 
 def _element(text: str, shape: str, tag: re.Match[str], inner_end: int, end: int) -> Element:
@@ -164,6 +171,9 @@ def _task_pairs(shape: str) -> Iterator[tuple[re.Match[str], re.Match[str] | Non
         if tag["closing"]:
             if opened:
                 yield opened.pop(), tag
-        elif _stands_alone(shape, tag) or "</task>" in shape[tag.end() : tag.end() + 500].partition("\n")[0]:
+            continue
+        rest = shape[tag.end() : tag.end() + 500].partition("\n")[0].strip()
+        starts_a_sentence = opened and rest[:1].isalpha()
+        if "</task>" in rest or (_stands_alone(shape, tag) and not starts_a_sentence):
             opened.append(tag)
     yield from ((opener, None) for opener in opened)

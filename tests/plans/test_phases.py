@@ -72,11 +72,46 @@ def test_a_summary_says_whether_a_plan_is_done(phase, name, text, done):
 
 
 @pytest.mark.parametrize(
-    "entry", ["07", "7", "5-7", "05-07-slug", "05-shop/07", "05-07-PLAN", "05-07-plan.MD"]
+    "entry",
+    [
+        *("07", "7", "5-7", "05-07-slug", "05-shop/07", "05-07-PLAN", "05-07-plan.MD"),
+        *(
+            "05-shop-07",
+            "05-shop:07",
+            "05-shop-plan-07",
+            "05_07",
+            "P07",
+            "05-P07",
+            "05-07#2",
+            "07-tea-PLAN.md",
+        ),
+        "{phase: 5, plan: 7}",
+    ],
 )
 def test_a_dependency_is_found_however_it_is_spelled_and_wins_over_the_wave(phase, entry):
-    read = phase({"05-01": f"wave: 1\ndepends_on: [{entry}]", "05-07": "wave: 1"})
-    assert (read.plans["05-01"].depends_on, read.waves) == (("05-07",), [["05-07"], ["05-01"]])
+    read = phase({"05-01": f"wave: 1\ndepends_on: [{entry}]", "05-05": "wave: 3", "05-07-tea": "wave: 1"})
+    assert (read.plans["05-01"].depends_on, read.waves) == (("05-07",), [["05-07"], ["05-01"], ["05-05"]])
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        *((entry, {"05-01", "05-03"}) for entry in ("05-01 and 05-03", "05-01 05-03")),
+        *((entry, {"05-01", "05-02", "05-03"}) for entry in ("05-01..05-03", "05-01 through 05-03")),
+        *((entry, set()) for entry in ("None - it is first", "AUTH-02", "v1.0", "quick-260101-abc")),
+        *((entry, set()) for entry in ("05-CONTEXT.md", "05-shop", "{phase: 04-base, plan: 1}")),
+    ],
+)
+def test_an_entry_may_name_several_plans_or_none(phase, entry, expected):
+    read = phase({f"05-0{n}": "" for n in range(1, 6)} | {"05-06": f"depends_on: [{entry}]"})
+    assert set(read.plans["05-06"].depends_on) == expected
+
+
+def test_a_number_with_the_projects_code_is_a_phase(phase):
+    phase({"CK-01-01": ""}, "phases/CK-01-base")
+    read = phase({"CK-02-01": "", "CK-02-02": "depends_on: [CK-01]"}, "phases/CK-02-shop")
+    assert read.plans["CK-02-02"].depends_on == ()
+    assert any("CK-01, outside this phase, which is not done" in one for one in read.warnings)
 
 
 @pytest.mark.parametrize("entry", ["Phase 3", "phase-03", "03-01", "03-base"])

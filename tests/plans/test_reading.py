@@ -21,6 +21,7 @@ def test_every_real_plan_is_read_as_expected(real_plans):
         assert len(plans) == len(expected["plans"])
         for one in expected["plans"]:
             plan = plans[one["id"]]
+            assert plan.declared_wave == one["wave"]
             declared = 1 if one["wave"] is None else one["wave"]
             assert (plan.path.name, len(plan.tasks)) == (one["file"], one["tasks"] or 1)
             assert set(plan.depends_on) == set(one["depends_on"])
@@ -120,6 +121,7 @@ def test_the_scope_is_every_path_that_the_plan_declares(plan):
     [
         '\n<task type="auto">\n<name>No</name><action>x</action><verify>false</verify>\n</task>\n',
         '\n```xml\n<task type="auto">\n```\n',
+        "\n<task> tags are read.\n- <task type='auto'> is the usual kind.\n",
         "Write a `<task>` and its `</task>`, as in <task>x</task>, if a < b && c.",
     ],
 )
@@ -144,6 +146,20 @@ def test_a_task_that_was_never_closed_ends_at_the_next(plan):
 def test_loose_markup_hides_no_task(plan, first):
     tasks = plan("", f"{first}\n{BODY}```\n").tasks
     assert [(task.name, task.verify.commands) for task in tasks] == [("Boil", ("make",)), ("Brew", ("make",))]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<tasks>\n```xml\n{BODY}{BODY}```\n</tasks>",
+        f"Each `<task>` follows.\n```xml\n{BODY}{BODY}```",
+        f"<context>\n```ts\na\n```</context>\n<task>\n<action>\n```ts\nb\n```\n</action></task>\n{BODY}",
+        '- <task id="1">Boil</task>\n### <task id="2">\nBrew\n</task>',
+        '<task type="auto", needs=["0"]>\nBoil\n</task>\n<task name="a "big" pot">\nBrew\n</task>',
+    ],
+)
+def test_tasks_are_found_in_code_blocks_in_lists_and_with_garbled_attributes(plan, body):
+    assert len(plan("", body).tasks) == 2
 
 
 def test_an_entry_indented_too_far_is_still_an_entry(plan):
