@@ -8,6 +8,7 @@ from seawall.checks import causes
 from seawall.checks.findings import read_findings
 from seawall.checks.model import Outcome
 from seawall.checks.runners import Report, read_tests
+from seawall.checks.workspaces import read_each
 from seawall.workspace.shell import Result
 
 _NO_TESTS = "No test ran: there are none, or all are skipped."
@@ -16,7 +17,7 @@ _CUT = re.compile(r"^\[[\d,]+ bytes left out\]$", re.M)
 
 def read_result(name: str, command: str, result: Result, folder: Path, seconds: float) -> Outcome:
     output = result.output
-    report = read_tests(output) if name == "test" else read_findings(output)
+    report = read_each(output, read_tests if name == "test" else read_findings)
     outcome = Outcome(name, command, "failed", output, tests=report.tests, failing=report.failing or None)
     if result.timed_out:
         return replace(outcome, partial=True, cause=causes.time_out(output, seconds))

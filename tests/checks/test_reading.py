@@ -63,6 +63,25 @@ def test_a_run_with_no_tests_or_only_skipped_ones_is_not_a_pass(name):
     assert read(*sample(name)).status == "no_tests"
 
 
+@pytest.mark.parametrize(
+    ("name", "label", "tests", "stopped", "went_on"),
+    [
+        ("pnpm-r", "packages/lib test", 2, "Exit status 1", "Summary: 1 fails, 1 passes"),
+        ("turbo", "lib:test", 3, "1 successful", "2 successful"),
+    ],
+)
+def test_a_workspaces_packages_are_read_apart(name, label, tests, stopped, went_on):
+    output, _ = sample(name)
+    outcome = read(output)
+    assert (outcome.tests, outcome.failing, outcome.partial) == (tests, [f"{label} a.test.js::a"], True)
+    assert not read(output.replace(stopped, went_on)).partial
+
+
+def test_a_package_that_fails_without_a_name_leaves_the_list_incomplete():
+    outcome = read("a test$ run\na test: Segmentation fault\na test: Failed\nSummary: 1 fails, 0 passes")
+    assert (outcome.failing, outcome.partial) == (["a test"], True)
+
+
 def test_a_very_quiet_pytest_is_still_read():
     assert read("ss     [100%]\n", 0).status == "no_tests"
     assert read("", 5, command="pytest -qq").status == "no_tests"
