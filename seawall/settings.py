@@ -44,10 +44,11 @@ _PROFILES = {
 _BRANCHES = {"phase": "gsd/phase-{phase}-{slug}", "milestone": "gsd/{milestone}-{slug}"}
 
 
-def load_settings(root: Path) -> Settings:
+def load_settings(root: Path, planning: Path | None = None) -> Settings:
+    """`planning` is the folder of a workstream, whose own config.json wins over the project's."""
     schema = _schema()
     defaults = {key: rule.get("default") for key, rule in _rules(schema)}
-    return defaults | _chosen(root, schema)
+    return defaults | _chosen(root, schema, planning)
 
 
 def is_set(root: Path, key: str) -> bool:
@@ -88,22 +89,32 @@ def _get(values: Any, key: str) -> Any:
     return values
 
 
-def _chosen(root: Path, schema: Json) -> Settings:
+def _chosen(root: Path, schema: Json, planning: Path | None = None) -> Settings:
     rules = dict(_rules(schema))
     own = _read(root, SETTINGS_FILE)
     _validate(own, schema, SETTINGS_FILE, "")
     found = {key: (SETTINGS_FILE, key, value) for key in rules if (value := _get(own, key)) is not None}
+    config = _read(root, PLANNING_CONFIG)
+    nearest = (planning / "config.json").relative_to(root).as_posix() if planning else PLANNING_CONFIG
+    nearer = _read(root, nearest)
     inherited = {}
-    for theirs, key, value in _inherited(_read(root, PLANNING_CONFIG)):
+    for theirs, key, value in _inherited(_merged(config, nearer)):
         if key not in found:
-            _validate(value, rules[key], PLANNING_CONFIG, theirs)
-            inherited[key] = PLANNING_CONFIG, theirs, value
+            file = PLANNING_CONFIG if _get(nearer, theirs) is None else nearest
+            _validate(value, rules[key], file, theirs)
+            inherited[key] = file, theirs, value
     chosen = {}
     for key, (file, name, value) in (inherited | found).items():
         if key in _REGEXES:
             _compile(value, file, name)
         chosen[key] = int(value) if rules[key].get("type") == "integer" else value
     return chosen
+
+
+def _merged(base: Any, over: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(over, dict)):
+        return over
+    return base | {name: _merged(base.get(name), value) for name, value in over.items()}
 
 
 def _inherited(config: Json) -> Iterator[tuple[str, str, Any]]:

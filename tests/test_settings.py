@@ -67,6 +67,18 @@ def test_gsd_and_arios_keys_count_under_our_own(repo):
     assert is_set(repo.path, "auto") and not is_set(repo.path, "review")
 
 
+def test_a_workstreams_config_wins_over_the_projects_key_by_key(repo):
+    stream = ".planning/workstreams/web"
+    project = {"parallelization": False, "workflow": {"verifier": False, "test_command": "all"}}
+    own = {"parallelization": True, "workflow": {"test_command": "web"}}
+    repo.write({PLANNING_CONFIG: project, f"{stream}/config.json": own})
+    expected = {"concurrency": 4, "integration_review": False, "checkpoint.test_command": "web"}
+    assert expected.items() <= load_settings(repo.path, repo.path / stream).items()
+    repo.write({f"{stream}/config.json": {"commit_docs": 3}})
+    with pytest.raises(SeawallError, match=r"web/config\.json: `commit_docs`"):
+        load_settings(repo.path, repo.path / stream)
+
+
 def test_saving_keeps_other_keys_and_refuses_a_bad_value(repo):
     repo.write({SETTINGS_FILE: {"budget": {"run_usd": 2.5}}})
     save_settings(repo.path, {"budget.run_tokens": 9})

@@ -44,7 +44,8 @@ def read_order(project: Project, folder: Path, flags: dict[str, Any]) -> Order:
     phase = read_phase(project.root, folder)
     if not phase.folder.is_relative_to(project.top):
         raise SeawallError(f"{phase.folder} is outside this repository. Run Seawall where the phase is.")
-    order = Order(project, load_settings(project.root), _all_tdd(phase) if flags.get("tdd") else phase, flags)
+    settings = load_settings(project.root, phase.planning)
+    order = Order(project, settings, _all_tdd(phase) if flags.get("tdd") else phase, flags)
     _check_selection(order)
     return order
 
