@@ -10,7 +10,8 @@ from seawall.records.prose import counted
 from seawall.records.standing import Standing, key, plan_number, short
 
 _METRICS = r"(performance )?metrics"
-_TOTAL = re.compile(r"(?i)[-* ]*Total plans completed\**:\**\s+(?P<count>\d{1,9})\b")
+# Not the first figure of a sum, or one that belongs to a named milestone.
+_TOTAL = re.compile(r"(?i)[-* ]*Total plans completed\**:\**\s+(?P<count>\d{1,9})\b(?! \+| \(v\d)")
 _LABEL = re.compile(r"Phase (\S+) P(\S+)")
 
 
@@ -21,7 +22,9 @@ def add_metrics(state: Document, standing: Standing, facts: PlanFacts) -> None:
     row = _plan_rows(state, phase).get(key(plan_number(phase, plan.id)))
     if not row:
         row = _new_row(state, _plan_table(state) or _new_table(state))
-        row.set("plan", f"Phase {phase.number} P{plan_number(phase, plan.id)}")
+        number = plan_number(phase, plan.id)
+        row.set("phase", phase.number)
+        row.set("plan", number if "phase" in row.columns else f"Phase {phase.number} P{number}")
         _count(state, +1)
     row.set("duration", f"{facts.minutes}min")
     row.set("tasks", counted(len(plan.tasks), "task"))
@@ -55,8 +58,13 @@ def _new_row(state: Document, table: Table) -> Row:
 
 def _plan_rows(state: Document, phase: Phase) -> dict[str, Row]:
     table = _plan_table(state)
-    labels = ((_LABEL.fullmatch(row.get("plan")), row) for row in (table.rows if table else []))
-    return {key(found[2]): row for found, row in labels if found and key(found[1]) == key(phase.number)}
+    rows = {}
+    for row in table.rows if table else []:
+        label = _LABEL.fullmatch(row.get("plan"))
+        its_phase, number = label.groups() if label else (row.get("phase"), row.get("plan"))
+        if key(its_phase) == key(phase.number):
+            rows[key(number)] = row
+    return rows
 
 
 def _count(state: Document, step: int) -> None:

@@ -38,6 +38,16 @@ def phase_section(roadmap: Document, phase: Phase) -> list[Line]:
     return lines_under(roadmap, found[-1]) if found else []
 
 
+def other_open_sections(roadmap: Document, phase: Phase) -> list[Line]:
+    """The lines about the milestone's other phases that are not complete."""
+    wanted = {key(each.number) for each in milestone(roadmap, phase) if not each.complete} - {
+        key(phase.number)
+    }
+    headings = (line for line in roadmap.lines if line.heading[0] and not line.folded)
+    theirs = (line for line in headings if (found := phase_in(line)) and key(found["number"]) in wanted)
+    return [line for heading in theirs for line in lines_under(roadmap, heading)]
+
+
 def lines_under(roadmap: Document, heading: Line) -> list[Line]:
     def elsewhere(line: Line) -> bool:
         return bool(line.heading[0] and phase_in(line)) or line.folded != heading.folded

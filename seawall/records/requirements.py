@@ -6,17 +6,25 @@ from collections.abc import Iterable
 from seawall.records.document import BOX, Document, Line, tables
 
 _ID = re.compile(r"[A-Za-z][A-Za-z0-9_]*+(?:[-.][A-Za-z0-9_]++)*+")
+_RANGE = re.compile(r"\b([A-Za-z]\w{0,30}-)(\d{1,3}) ?(?:\.\.\.?|\u2013|to|through) ?\1?(\d{1,3})\b")
 _OPEN = re.compile(r"(?i)\W*(|pending|planned|mapped|open|todo|not started|in progress|gaps found)\W*")
 
 
 def ids_in(texts: Iterable[str]) -> set[str]:
-    return {word.upper() for text in texts for word in _ID.findall(text) if re.search(r"[\d-]", word)}
+    words = (word for text in texts for word in _ID.findall(_RANGE.sub(_spelled_out, text)))
+    return {word.upper() for word in words if re.search(r"[\d-]", word)}
+
+
+def _spelled_out(span: re.Match[str]) -> str:
+    """`FIND-01..03` as its three ids."""
+    prefix, first, last = span.groups()
+    return " ".join(f"{prefix}{number:0{len(first)}}" for number in range(int(first), int(last) + 1))
 
 
 def listed_under(section: list[Line]) -> set[str]:
     """The requirements that a roadmap gives for a phase."""
     found = (re.match(r"[-* ]*Requirements\**:(.*)", line.text) for line in section)
-    return ids_in(each[1].partition("(")[0] for each in found if each)
+    return ids_in(re.sub(r"\([^()]*\)", " ", each[1]) for each in found if each)
 
 
 def mark_requirements(document: Document, ids: set[str], met: bool) -> None:

@@ -10,7 +10,8 @@ from seawall.records.standing import NUMBER, Standing, key, plan_number
 
 _PLAN = re.compile(rf"[\W_]*(?P<word>(?i:plan)[\s-]+)?(?P<number>{NUMBER})")
 _COUNT = re.compile(
-    r"[-* ]*Plans\**:\**\s+(?P<count>(?:TBD|~?\d+(?:[/-]\d+)?)\b(?: plans?\b)?(?: executed| completed?\b)?)"
+    r"[-* ]*Plans\**:\**\s+"
+    r"(?P<count>\[To be planned\]|(?:TBD|~?\d+(?:[/-]\d+)?)\b(?: plans?\b)?(?: executed| completed?\b)?)"
 )
 _STATUS = re.compile(
     r"(?i)[-* ]*Status\**:\**\s+"

@@ -140,6 +140,8 @@ def _unless_about(position: _Position, new: str) -> Value:
 
 def _progress(old: str, counts: dict[str, int]) -> str:
     """Redraw the bar at its own width, in its own characters."""
+    if old.count("%") > 1:
+        return old  # a figure for each milestone, and no telling which is this one's
 
     def bar(found: re.Match[str]) -> str:
         full = next((char for char in found[0] if char in "█▓■#="), "█")

@@ -12,7 +12,7 @@ from seawall.records import metrics
 from seawall.records.decisions import add_decisions, remove_decisions
 from seawall.records.document import Document
 from seawall.records.facts import PhaseFacts, PlanFacts
-from seawall.records.outline import phase_section
+from seawall.records.outline import other_open_sections, phase_section
 from seawall.records.prose import sentences
 from seawall.records.requirements import ids_in, listed_under, mark_requirements
 from seawall.records.roadmap import update_roadmap
@@ -93,10 +93,11 @@ class _Books:
             mark_requirements(self.requirements, ids - open_requirements(self.standing), True)
 
     def phase_requirements(self) -> set[str]:
-        """Older plans name no requirements. The roadmap's list then stands for them all."""
+        """Older plans name no requirements. The roadmap's list then stands for them, less what is shared."""
         phase = self.standing.phase
         named = ids_in(name for plan in phase.plans.values() for name in plan.requirements)
-        return named or listed_under(phase_section(self.roadmap, phase))
+        shared = listed_under(other_open_sections(self.roadmap, phase))
+        return named or listed_under(phase_section(self.roadmap, phase)) - shared
 
     def changes(self) -> Records:
         documents = zip(self.paths, (self.roadmap, self.requirements, self.state), strict=True)

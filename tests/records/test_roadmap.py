@@ -148,6 +148,19 @@ def test_a_row_of_several_requirements_waits_for_them_all(shelf):
     assert "Complete" in shelf.read("REQUIREMENTS.md")
 
 
+def test_the_roadmaps_list_may_hold_remarks_ranges_and_what_a_later_phase_shares(shelf):
+    shelf.repo.write({f"{FOLDER}/02-0{n}-PLAN.md": plan_file("Old style") for n in (1, 2)})
+    shelf.write(
+        "ROADMAP.md",
+        "### Phase 2: Search\n**Requirements**: A-01 (basic), A-02, A-03..05\n**Plans:** [To be planned]\n"
+        "### Phase 3: Rank\n**Requirements**: A-01 (full), A-06\n",
+    )
+    shelf.write("REQUIREMENTS.md", "".join(f"- [ ] A-0{n}\n" for n in range(1, 7)))
+    shelf.complete()
+    assert "".join(line[3] for line in shelf.read("REQUIREMENTS.md").splitlines()) == " xxxx "
+    assert "**Plans:** 2/2 plans complete\n" in shelf.read("ROADMAP.md")
+
+
 def test_where_plans_name_no_requirements_the_roadmaps_are_ticked_on_a_pass(shelf):
     shelf.repo.write({f"{FOLDER}/02-0{n}-PLAN.md": plan_file("Old style") for n in (1, 2)})
     shelf.complete(gaps=["No ranking"])

@@ -84,6 +84,12 @@ def test_with_no_roadmap_progress_comes_from_the_folders(shelf):
             "## Key Decisions\n| a | b |\n\n---",
             "## Key Decisions\n| a | b |\n\n- [Phase 02-01]: Use a trie\n\n---",
         ),
+        (
+            "## Metrics\nTotal plans completed: 9 (v1) + 1 (v2) = 10\n| Phase | Plan | Duration |\n|-|-|-|\n",
+            "## Metrics\nTotal plans completed: 9 (v1) + 1 (v2) = 10\n| Phase | Plan | Duration |\n|-|-|-|\n"
+            "| 02 | 01 | 3min |\n",
+        ),
+        ("Progress: [##] 100% (v1) | [..] 0% (v2)",) * 2,
         ("# Notes\n## Blockers\nStatus: waiting for a key\n",) * 2,
         ("---\nstopped_at: >-\n  Two\n  lines\nother:\n  status: mine\n---\n",) * 2,
     ],
