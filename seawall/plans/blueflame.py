@@ -41,7 +41,7 @@ def read_task_list(path: Path, phase_number: str) -> list[Draft]:
 
 class _Listing:
     def __init__(self, path: Path) -> None:
-        self.path, self.text = path, read_text(path)
+        self.path, self.text = path, read_text(path).replace("\xa0", " ")
         document = load(self.text, path)
         items = document.get("tasks") if isinstance(document, dict) else document
         if not isinstance(items, list) or not items:

@@ -32,7 +32,7 @@ def test_a_phase_is_written_whole_or_not_at_all(tmp_path):
 
 def test_a_task_list_becomes_a_phase(tmp_path):
     (tmp_path / "tasks.yaml").write_text("""tasks:
-  - {id: task-001, title: Old, status: done}
+  - {id: task-001, title: Old, status:\xa0done}
   - {id: task-002, title: Pay, dependencies: [1, Task_3], priority: 2, cohesion_group: shop}
   - {id: task-003, title: Cart, description: Add a cart, file_locks: [cart/], dependencies: null}
 """)
