@@ -48,6 +48,8 @@ def rule_on_secret(policy: Policy, typed: str, real: str) -> Ruling | None:
     if path is not None:
         secret = is_secret_path(path) or is_secret_path(os.path.basename(typed))
         secret = secret and not matches(policy.approved, path) and not _is_virtualenv(real)
+    elif within(real, policy.scratch):
+        secret = False  # the agent made it
     else:
         environment = real.startswith("/proc/") and real.endswith("/environ")
         secret = environment or is_secret_path(real) or real.endswith("/.npmrc")

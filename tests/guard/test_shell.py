@@ -44,11 +44,18 @@ bash -n script.sh; sh ./script.sh
 diff <(sort src/app.py) <(sort src/other.py)
 awk '$1 > 3 { print }' src/other.py; [[ a > b ]]; (( 3 > 2 ))
 echo 'né 𱡀' {𱡀..b}
+rg -t ts process.env; rg -g '!*.env' x; grep --context 3 event.key src/app.py; jq --arg a b .env package.json
+git diff -S process.env; git diff -- . ':(exclude).env'; ruby -rminitest/autorun tests/a.rb src/other.py
+openssl genrsa -out /tmp/made.key && head -1 /tmp/made.key "$TMPDIR/other.key"
+npm start & ps aux; kill $(jobs -p) $(cat server.pid)
+npm install publish; yarn shutdown; ./gradlew build
 """.strip().splitlines()
 ORDINARY += [
     "cat > docs/a.md <<'EOF'\ngit push\n$(sudo ls) `pkill x`\nEOF",
     "cat <<EOF > docs/a.md\nrun git stash in $HOME\nEOF\nls",
     "python - <<'PY'\nprint('git reset')\nPY",
+    "python - <<'PY' 2>&1 | tail -5\nprint('it`s $(git reset)')\nPY",
+    "cat > docs/a.md <<EOF; cat <<-'END' > src/app.py &\ngit push, it's $(date)\nEOF\n\tsudo\n\tEND\nls",
     "pytest \\\n  -q \\\n  tests",
     " && ".join(["true"] * 1500),
     "echo " + "{a,b}" * 2000,
@@ -100,6 +107,8 @@ find . -name x -exec @ \;
 uv run --with x @
 npx -y @
 pnpm exec @
+uv tool run @
+conda run -n x direnv exec . dotenv -e .env -- @
 /usr/bin/@
 \@
 c='@'; $c
@@ -112,6 +121,12 @@ DISGUISES += [
     "cat <<EOF\n`@`\nEOF",
     "cat <<EOF && @\nx\nEOF",
     "cat <<EOF\n  $(@)\nEOF",
+    "cat <<A; @\na\nA\n",
+    "cat <<'A' 2>&1 | tail\nit's\nA\n@",
+    "bash <<'A' 2>&1 | tail\n@\nA",
+    "cat <<A 2>&1 | sh\n@\nA",
+    'cat <<A 2>&1 | tail\n  "$(@)"\nA',
+    "echo '<<B'; cat <<A; ls # <<B\nA\n@\nB",
 ]
 
 
@@ -168,6 +183,12 @@ def test_other_spellings_and_relatives_are_denied(guard):
     python3.12 -m twine upload dist/x
     python -m seawall run 5
     npx @anthropic-ai/claude-code@latest
+    yarn claude -p hello
+    node node_modules/@anthropic-ai/claude-code/cli.js
+    python -X dev -m seawall run 5
+    python setup.py sdist upload
+    ./mvnw clean test package deploy
+    helm install app .
     docker push image
     gh pr create
     gh api -X DELETE repos/a/b
@@ -292,7 +313,7 @@ def test_users_extend_the_rules_and_their_deny_list_wins(guarded):
 
 
 def test_a_command_that_cannot_be_read_is_sent_back_to_be_rephrased(guard):
-    assert "here-document" in guard.bash("cat <<A; git push\na\nA\n").reason
+    assert "here-document" in guard.bash("cat <<A; git push\nno end\n").reason
     assert "Write tool" in guard.bash("echo " + "x" * 5_000_000).reason
     loops = "for a in 1 2 3 4 5 6 7 8 9; do " * 8 + "ls" + "; done" * 8
     assert (

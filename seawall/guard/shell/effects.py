@@ -19,20 +19,20 @@ if TYPE_CHECKING:
 
 _PRINTERS = names("""cat tac bat nl head tail less more cut sort uniq paste rev fold column strings od xxd
     hexdump base64 base32 diff comm join tar zip gzip""")
+_SEARCH = """-e -f --regexp --file -A -B -C --context --after-context --before-context -m --max-count
+    -g --glob --include --exclude --exclude-dir"""
 # Program -> its options with a value. The first operand is a pattern or a script, unless an option gives it.
 _FILTERS = {
-    **dict.fromkeys(
-        names("grep egrep fgrep rg ag"),
-        "-e -f --regexp --file -A -B -C -m -g --glob --include --exclude --exclude-dir",
-    ),
+    **dict.fromkeys(names("grep egrep fgrep ag"), _SEARCH),
+    "rg": f"{_SEARCH} -t --type -T --type-not -r --replace -M --max-columns --max-depth --color --sort",
     **dict.fromkeys(names("sed gsed"), "-e -f --expression --file"),
     **dict.fromkeys(names("awk gawk"), "-f -v -F -i"),
-    **dict.fromkeys(names("perl ruby"), "-e -E -M -I"),
-    **dict.fromkeys(names("jq yq"), ""),
+    **dict.fromkeys(names("perl ruby"), "-e -E -M -I -r"),
+    **dict.fromkeys(names("jq yq"), "--indent"),
 }
 # Program -> what it does to each operand, and its options with a value.
 _DIRECT = {
-    "tee": ("write", ""),
+    **dict.fromkeys(("tee", "sponge"), ("write", "")),
     "touch": ("write", "-d -r -t --date --reference"),
     "truncate": ("write", "-s --size -r"),
     "mkdir": ("folder", "-m --mode"),
@@ -78,10 +78,13 @@ def _all(action: str, paths: list[str]) -> Effects:
 def _filter(name: str, args: list[str]) -> Effects:
     # For BSD sed, `-i ''` is one option; in `-i.bak` the rest is a suffix, not more options.
     args = [arg.partition(".")[0] if arg.startswith(("-i.", "-pi.")) else arg for arg in args if arg]
+    while at := next((at for at, arg in enumerate(args, 1) if arg in ("--arg", "--argjson")), 0):
+        del args[at - 1 : at + 2]  # jq's, which take two values
     options, operands = split(args, _FILTERS[name])
     has_script = name not in ("jq", "yq") and given(options, "-e -f --regexp --file --expression")
     files = operands if has_script or (name == "perl" and "-E" in options) else operands[1:]
-    yield from _all("read", files + given(options, "--include -g --glob"))
+    globs = [glob for glob in given(options, "--include -g --glob") if not glob.startswith("!")]
+    yield from _all("read", files + globs)
     edits = name in ("sed", "gsed", "perl", "ruby", "yq") and given(options, "-i --in-place --inplace")
     if edits or options.get("-i") == "inplace":
         yield from _all("write", files)
@@ -130,5 +133,6 @@ def _special(name: str, args: list[str]) -> Effects:
         starts = next(at for at, arg in enumerate([*args, "-"]) if arg.startswith(("-", "(", "!")))
         yield from _all("folder", args[:starts])
     elif name == "git" and git.subcommand(args)[:1] in (["show"], ["cat-file"], ["blame"], ["diff"]):
-        operands = split(git.subcommand(args))[1][1:]
-        yield from _all("read", [word.rpartition(":")[2] for word in operands if not word.startswith(":!")])
+        operands = split(git.subcommand(args), "-S -G")[1][1:]
+        shown = [word for word in operands if not word.startswith((":!", ":^", ":(exclude"))]
+        yield from _all("read", [word.rpartition(":")[2] for word in shown])

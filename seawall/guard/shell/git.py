@@ -9,7 +9,7 @@ from seawall.guard.shell.words import UNKNOWN
 _LOOKING = names("""status diff log show blame annotate grep ls-files ls-tree ls-remote rev-parse rev-list
     cat-file describe shortlog show-ref show-branch for-each-ref merge-base name-rev check-ignore check-attr
     check-ref-format diff-tree diff-index diff-files range-diff cherry whatchanged count-objects archive fsck
-    verify-commit verify-tag help version var""")
+    verify-commit verify-tag merge-tree help version var""")
 # These only look when their first operand is one of a few. The empty word stands for none.
 _LOOKING_FORMS = {
     "stash": ("list", "show"),

@@ -36,7 +36,9 @@ def rule_on_effect(policy: Policy, index: Index, action: str, typed: str, cwd: s
     real = _resolve(whole, follow=action not in ("delete", "link"))
     path = policy.inside(real)
     if action == "read":
-        yield from filter(None, [rule_on_secret(policy, typed, real)])
+        # A temporary file that is not there yet can only be the command's own, such as a key for a test.
+        if os.path.lexists(real) or not _is_spare(policy, real):
+            yield from filter(None, [rule_on_secret(policy, typed, real)])
     elif path is None:
         if not _is_spare(policy, real) and not (action == "folder" and real in _spare_folders()):
             yield outside(policy, real)
@@ -52,7 +54,10 @@ def rule_on_effect(policy: Policy, index: Index, action: str, typed: str, cwd: s
         )
         yield from filter(None, [None if holds_declared else rule_on_protection(policy, path)])
     else:
-        yield rule_on_change(policy, path)
+        ruling = rule_on_change(policy, path)
+        if ruling.kind == "unclaimed" and not os.path.lexists(real):
+            ruling.reason += ' If it is only for now, put it in "$TMPDIR".'
+        yield ruling
 
 
 def _resolve(path: str, follow: bool) -> str:

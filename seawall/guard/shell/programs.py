@@ -31,15 +31,18 @@ _FORBIDDEN = {
 _PUBLISHING = {
     **dict.fromkeys(names("npm pnpm yarn bun lerna changeset"), ("publish", "unpublish", "deprecate")),
     **dict.fromkeys(names("cargo poetry uv hatch flit pdm maturin deno jsr vsce"), ("publish", "yank")),
-    **dict.fromkeys(names("docker podman gem"), ("push",)),
-    **dict.fromkeys(names("vercel netlify fly flyctl wrangler firebase serverless cdk sam mvn"), ("deploy",)),
+    **dict.fromkeys(names("docker podman gem dotnet nuget"), ("push",)),
+    **dict.fromkeys(names("vercel netlify fly flyctl wrangler firebase serverless cdk sam"), ("deploy",)),
+    **dict.fromkeys(names("mvn mvnw gradle gradlew"), ("deploy", "publish")),
     **dict.fromkeys(names("terraform tofu"), ("apply", "destroy")),
-    "twine": ("upload",),
+    **dict.fromkeys(names("twine setup.py"), ("upload",)),
     "pulumi": ("up", "destroy"),
     "helm": ("install", "upgrade", "uninstall", "push"),
     "kubectl": ("apply", "create", "delete", "patch", "replace", "scale", "exec"),
 }
 _GH_LOOKING = names("list view status diff checks download watch")
+# After one of these, as in `npm test publish` or `docker run x push`, a word names something else.
+_TAKE_NAMES = names("test exec run add install i view info search")
 _FINDERS = names("pgrep pidof lsof ps fuser")
 
 
@@ -70,8 +73,8 @@ def _by_arguments(call: Call, earlier: set[str]) -> str:
     if call.name == "gh":
         return "" if _gh_only_looks(options, operands) else _PUBLISHES
     ships = given(options, "--push --prod") and call.name in ("docker", "vercel")
-    # `npm test publish` and `docker run x push` name something else.
-    verbs = operands[:1] if {"test", "exec", "run"} & set(operands[:1]) else operands[:3]
+    builds = call.name.startswith(("mvn", "gradle"))  # each operand of theirs is a goal
+    verbs = operands if builds else operands[: 3 if _TAKE_NAMES.isdisjoint(operands[:1]) else 1]
     return _PUBLISHES if ships or any(verb in _PUBLISHING[call.name] for verb in verbs) else ""
 
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
+    from seawall.guard.shell.heredocs import Document
+
 # A redirect appears as a call of one of these, with its file.
 WRITE, READ = "\0>", "\0<"
 _LONGEST = 100_000
@@ -47,26 +49,33 @@ class _Walk:
         self.calls: list[Call] = []
         self.printed = ""  # the latest literal text sent to standard output, which a shell may be fed
         self.folders: list[str] = []
+        self.documents: dict[str, Document] = {}
         self.steps = self.depth = 0
 
     def script(self, text: str) -> None:
-        scene, outer = self.scene, self.scene.source
+        outer = self.scene.source
         self.depth += 1
         self.steps += len(text) // 20
         if self.depth > _DEEPEST or text.count("<<") > 40:
             raise Unreadable("The command nests too much to be checked. Split it into simpler ones.")
-        scene.source = text.replace(UNKNOWN, "${_unknown}").encode(errors="replace")
-        tree = parse(scene.source)
+        tree = self._parse(text)
         if tree.has_error and re.search(r"(?<!<)<<-? ?['\"\\]?[A-Za-z_]", text):
-            raise Unreadable(
-                "This here-document can't be checked. Put nothing after `<<EOF` on its line and use one per "
-                "command, or create the file with the Write tool."
-            )
+            from seawall.guard.shell.heredocs import lift
+
+            if (tree := self._parse(lift(text, self.documents))).has_error:
+                raise Unreadable(
+                    "This here-document can't be checked. Put nothing after `<<EOF` on its line and use one "
+                    "per command, or create the file with the Write tool."
+                )
         self.visit(tree)
         if tree.has_error:
             self._guess(text)
-        scene.source = outer
+        self.scene.source = outer
         self.depth -= 1
+
+    def _parse(self, text: str) -> Node:
+        self.scene.source = text.replace(UNKNOWN, "${_unknown}").encode(errors="replace")
+        return parse(self.scene.source)
 
     def visit(self, node: Node, redirects: Sequence[Node] = ()) -> None:
         self.steps += 1
@@ -185,6 +194,8 @@ class _Walk:
             for child in redirect.named_children:
                 if child.type == "heredoc_body":
                     return self.scene.text(child)
+                if document := self.documents.get(self.scene.text(child)):
+                    return document.text
         return self.printed
 
     def _redirect(self, node: Node) -> None:
@@ -194,7 +205,10 @@ class _Walk:
             return
         operator = self.scene.between(node.start_byte, targets[0].start_byte).strip()
         for file in self.scene.words(targets[0]):
-            if not (operator.endswith(("&", "&-")) and (file.rstrip("-") or "0").isdigit()):
+            if document := self.documents.get(file):
+                if document.expands and ("$(" in document.text or "`" in document.text):
+                    self.script(_alone(document.text))
+            elif not (operator.endswith(("&", "&-")) and (file.rstrip("-") or "0").isdigit()):
                 self.calls.append(Call([WRITE if ">" in operator else READ, file], self.scene.cwd))
 
     def _heredoc(self, node: Node) -> None:
@@ -210,10 +224,8 @@ class _Walk:
 
     def _expansions(self, body: Node) -> None:
         text = self.scene.between(self.scene.source.rfind(b"\n", 0, body.start_byte) + 1, body.end_byte)
-        if "$(" in text and text != (flush := re.sub(r"(?m)^\s+", "", text)):
-            self.script(
-                f": <<_END_\n{flush.rstrip()}\n_END_"
-            )  # the grammar misses a `$(` that follows an indent
+        if "$(" in text and re.search(r"(?m)^\s", text):
+            self.script(_alone(text))
         else:
             self.visit(body)
             self._backticks(text)
@@ -241,6 +253,12 @@ class _Walk:
             before, self.scene.cwd = self.scene.cwd, UNKNOWN
             self.run([UNKNOWN if "$" in word or word[0] == "/" else word for word in piece.split()], "")
             self.scene.cwd = before
+
+
+def _alone(body: str) -> str:
+    """A command that only expands this here-document. The grammar misses a `$(` that follows an indent."""
+    flush = re.sub(r"(?m)^\s+", "", body).rstrip()
+    return f": <<_END_\n{flush}\n_END_"
 
 
 def _flattened(node: Node) -> list[Node]:

@@ -90,6 +90,8 @@ class Scene:
             return self.cwd
         if words == ["git", "rev-parse", "--show-toplevel"]:
             return self.root
+        if words[:1] == ["jobs"] or (words[:-1] == ["cat"] and words[-1].endswith("pid")):
+            return self.variables["!"]
         if words[:-1] in (["which"], ["command", "-v"], ["echo"]) and words[-1].isalnum():
             return words[-1]
         return UNKNOWN

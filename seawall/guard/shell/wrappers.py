@@ -13,14 +13,14 @@ _UV = "--with --python -p --project --directory --package --extra --group --env-
 _NPX = "-p --package -c --call"
 # The words that start it -> its options that take a value.
 _WRAPPERS = {
-    **dict.fromkeys(
-        ("builtin", "command", "nohup", "setsid", "busybox", "chronic", "unbuffer", "coproc"), ""
-    ),
+    **dict.fromkeys(names("builtin command nohup setsid busybox chronic unbuffer coproc taskset"), ""),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec", "cross-env"), ""),
-    **dict.fromkeys(
-        ("npx", "bunx", "pnpx", "npm exec", "pnpm exec", "pnpm dlx", "yarn dlx", "yarn exec"), _NPX
-    ),
-    **dict.fromkeys(("uv run", "uvx", "pipx run"), _UV),
+    **dict.fromkeys(("direnv exec", "asdf exec", "mise exec", "mise x", "pixi run", "corepack"), ""),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), "-n --name -p --prefix"),
+    **dict.fromkeys(("npx", "npm exec", "npm x", "bunx", "bun x"), _NPX),
+    **dict.fromkeys(("pnpx", "pnpm exec", "pnpm dlx", "yarn dlx", "yarn exec"), _NPX),
+    **dict.fromkeys(("uv run", "uv tool", "uvx", "pipx run"), _UV),
+    "dotenv": "-e -f -v",
     **dict.fromkeys(("timeout", "gtimeout"), "-s --signal -k --kill-after"),
     "env": "-u --unset -C --chdir -S --split-string",
     "exec": "-a",
@@ -34,7 +34,7 @@ _WRAPPERS = {
     "strace": "-o -e -s",
     "xargs": "-I -n -P -L -d -E -s -a --max-args --max-procs --delimiter",
 }
-_TAKE_AN_OPERAND = ("timeout", "gtimeout", "flock")
+_TAKE_AN_OPERAND = ("timeout", "gtimeout", "flock", "taskset", "direnv exec", "uv tool")
 
 
 class Inner:
@@ -45,8 +45,8 @@ class Inner:
 
 
 def program(word: str) -> str:
-    """`/usr/bin/Git` is git on a Mac, and `@scope/tool@2` is tool."""
-    name = word.rpartition("/")[2].casefold().partition("@")[0]
+    """`/usr/bin/Git` is git on a Mac, and `@scope/tool@2` and `tool/cli.js` are tool."""
+    name = word.removesuffix("/cli.js").rpartition("/")[2].casefold().partition("@")[0]
     return "python" if name.rstrip("0123456789.") in ("python", "pypy") else name
 
 
@@ -65,6 +65,8 @@ def unwrap(argv: list[str], stdin: str) -> list[Inner]:
     options, rest = leading(args, "--directory --project -C --dir --filter --prefix")
     if rest and f"{name} {rest[0]}" in _WRAPPERS:
         return _plain(f"{name} {rest[0]}", rest[1:], *given(options, "--directory -C --dir")[:1])
+    if rest and name in ("node", "yarn", "pnpm", "bun") and program(rest[0]).startswith("claude"):
+        return [Inner(rest)]  # other first words are scripts or subcommands, whatever program they resemble
     return []
 
 
@@ -102,8 +104,8 @@ def _python(args: list[str]) -> list[Inner]:
             module = [word.partition("m")[2], *args[at + 1 :]]
             module = module if module[0] else module[1:]
             return [Inner([module[0].partition(".")[0], *module[1:]])] if module else []
-        if not word.startswith("-") or word == "-c":
-            break
+        if word == "-c" or not (word.startswith("-") or args[at - 1 : at] in (["-X"], ["-W"])):
+            return [Inner(args[at:])] if word.endswith(".py") else []
     return []
 
 
