@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 
-from seawall.guard.kinds import LOCKFILES, is_test_path
+from seawall.guard.kinds import LOCKFILES, is_test_path, names
 
 HIDDEN = "[redacted]"
 KEY_ADVICE = (
@@ -54,19 +54,13 @@ _LIKELY = (
     ),
 )
 _CREDENTIALS = ("_KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "_PASS", "_PAT", "CREDENTIALS")
-_FAKE_WORDS = (
-    "example",
-    "sample",
-    "test",
-    "fake",
-    "dummy",
-    "mock",
-    "placeholder",
-    "your",
-    "change",
-    "redact",
-)
+_SECRET_NAME = "SECRET|PASSW|APIKEY|(^|_)(KEY|TOKEN|PASS|PAT|SALT)(_|$)"
+_ASSIGNMENT = r"""(?m)^[ \t]*(?:export +)?(\w+) *= *(?:"([^"\n]*)"|'([^'\n]*)'|(\S*))"""
+_FAKE_WORDS = names("example sample test fake dummy mock placeholder your change redact")
 _FAKE_RUNS = ("xxxxx", "aaaaaaaa", "00000000", "12345678", "abcdefgh")
+
+
+_learnt: dict[str, str] = {}  # value -> variable, from the project's env files
 
 
 class Secret:
@@ -75,6 +69,28 @@ class Secret:
 
     def __repr__(self) -> str:
         return f"Secret({self.kind!r}, line {self.line})"
+
+
+def credentials_in(env_file: str) -> dict[str, str]:
+    """Value -> variable, for the lines of an env file that set a credential and not a placeholder."""
+    found = {}
+    for name, *forms in re.findall(_ASSIGNMENT, env_file):
+        value = "".join(forms)
+        if login := re.search("://[^:/@]*:([^/@]+)@", value):
+            value = login[1]
+        elif not re.search(_SECRET_NAME, name.upper()) or re.search(
+            "PUBLI|^VITE_|_(ID|URL|FILE|PATH)$", name
+        ):
+            continue
+        is_random = len(value) >= 12 and re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]", value)
+        if is_random and looks_real(value) and not value.startswith(("/", "~/", "./", "${")):
+            found[value] = name
+    return found
+
+
+def learn(credentials: dict[str, str]) -> None:
+    """From now on, treat these like the credentials in this process's own environment."""
+    _learnt.update(credentials)
 
 
 def redact(text: str) -> str:
@@ -135,7 +151,7 @@ def looks_real(value: str) -> bool:
 def _own_credentials() -> dict[str, str]:
     """Value -> variable. Paths and short words are left out: hiding `postgres` everywhere helps nobody."""
     values = {os.environ[name].strip(): name for name in os.environ if name.upper().endswith(_CREDENTIALS)}
-    return {
+    return _learnt | {
         value: name
         for value, name in values.items()
         if len(value) >= (16 if value.isalpha() else 8) and not value.startswith(("/", "~/"))

@@ -5,11 +5,12 @@ import hashlib
 import os
 import pwd
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from seawall.files import write_text
 from seawall.guard.kinds import is_secret_path
+from seawall.guard.secrets import credentials_in
 from seawall.workspace.project import Project
 
 _IN_HOME = """
@@ -50,7 +51,8 @@ _CREDENTIAL = re.compile(
 )
 
 
-def secret_paths(project: Project) -> list[Path]:
+def secret_paths(files: Iterable[Path]) -> list[Path]:
+    """These files, and the usual places."""
     homes = {Path.home()}
     with contextlib.suppress(KeyError):
         homes.add(Path(pwd.getpwuid(os.getuid()).pw_dir))  # ssh looks here, whatever HOME says
@@ -62,7 +64,7 @@ def secret_paths(project: Project) -> list[Path]:
         *(folder / name for folder in configs for name in _IN_CONFIG),
         *(Path(part) for part in named if os.path.isabs(part)),
         *_engine_sockets(),
-        *_in_checkout(project),
+        *files,
     ]
     # A variable may be switched off with /dev/null, or name a folder as wide as the home itself.
     real = {Path(os.path.realpath(path)) for path in paths} - {Path(os.devnull)}
@@ -116,7 +118,7 @@ def _engine_sockets() -> list[Path]:
     return found
 
 
-def _in_checkout(project: Project) -> Iterator[Path]:
+def in_checkout(project: Project) -> list[Path]:
     """Secret files that git does not track. Those that it tracks are in every worktree anyway."""
     untracked = project.git.paths("ls-files", "--others", "--directory")
     # The main checkout is another folder when the user works in a linked worktree.
@@ -124,4 +126,17 @@ def _in_checkout(project: Project) -> Iterator[Path]:
     files = [project.top / name for name in untracked if is_secret_path(name)]
     files += [path for folder in folders for path in folder.glob(".env*") if is_secret_path(path.name)]
     files.append(project.root / ".claude" / "settings.local.json")  # its "env" often holds a key
-    return (path for path in files if os.path.isfile(path))
+    return [path for path in files if os.path.isfile(path)]
+
+
+def env_credentials(project: Project, files: Iterable[Path]) -> dict[str, str]:
+    """Value -> variable, from the env files among these. A value that git tracks anywhere is no secret."""
+    found: dict[str, str] = {}
+    for file in files:
+        if "env" in file.name or file.name == ".dev.vars":
+            with contextlib.suppress(OSError):
+                found |= credentials_in(file.read_text(encoding="utf-8", errors="replace"))
+    if not found:
+        return {}
+    tracked = project.git.run("grep", "-FIoh", "-f", "-", feed="\n".join(found).encode()).stdout
+    return {value: name for value, name in found.items() if value.encode() not in tracked}

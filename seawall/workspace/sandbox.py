@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from seawall.guard.secrets import learn
 from seawall.settings import Settings
 from seawall.workspace import bubblewrap, hidden, process, seatbelt
 from seawall.workspace.caches import find_caches
@@ -57,6 +58,9 @@ class Sandbox:
 
 def probe_sandbox(project: Project, settings: Settings, docker: bool = False) -> Sandbox:
     """Try the sandbox on a real command: being installed does not mean that the kernel allows it."""
+    files = hidden.in_checkout(project)
+    # A worktree may hold copies that its programs need, so their values are hidden in what programs print.
+    learn(hidden.env_credentials(project, files))
     socket = docker_socket() if docker else None
     variables = inherited(settings["sandbox.variables"])
     if socket:
@@ -66,7 +70,8 @@ def probe_sandbox(project: Project, settings: Settings, docker: bool = False) ->
     program = shutil.which("sandbox-exec" if mac else "bwrap")
     if not program:
         return replace(bare, remedy="Put /usr/bin, which holds sandbox-exec, on PATH" if mac else _INSTALL)
-    sandbox = _furnish(replace(bare, kind="sandbox-exec" if mac else "bubblewrap", program=program), socket)
+    kind: Kind = "sandbox-exec" if mac else "bubblewrap"
+    sandbox = _furnish(replace(bare, kind=kind, program=program), socket, files)
     if said := _fault(sandbox):
         advice = "Start Seawall from outside any other sandbox" if mac else _ALLOW
         return replace(bare, remedy=f"{Path(program).name} is installed but failed ({said}). {advice}")
@@ -77,7 +82,7 @@ def docker_socket() -> Path | None:
     return next(iter(hidden.docker_sockets()), None)
 
 
-def _furnish(sandbox: Sandbox, socket: Path | None) -> Sandbox:
+def _furnish(sandbox: Sandbox, socket: Path | None, secret_files: list[Path]) -> Sandbox:
     project, settings = sandbox.project, sandbox.settings
     caches = find_caches(project)
     readable, writable = (
@@ -86,7 +91,7 @@ def _furnish(sandbox: Sandbox, socket: Path | None) -> Sandbox:
     )
     variables = sandbox.variables | caches.variables
     theirs = {name: value for name, value in variables.items() if name not in caches.variables}
-    secrets = [path for path in hidden.secret_paths(project) if path not in (*readable, socket)]
+    secrets = [path for path in hidden.secret_paths(secret_files) if path not in (*readable, socket)]
     censored = {path: copy for path, copy in hidden.censored_copies(project).items() if path not in readable}
     walls = Walls(
         network=settings["network"],

@@ -99,14 +99,17 @@ def test_a_key_is_in_no_commit_ref_log_report_or_database(repo, home):
     def noise(seed, length):
         return "".join(random.Random(seed).choices(string.ascii_letters + string.digits, k=length))
 
-    body, password, own = noise(1, 36), noise(2, 32), noise(3, 32)
+    body, password, own, local = noise(1, 36), noise(2, 32), noise(3, 32), noise(4, 20)
     key = "gh" + "p_" + body
     prints = f"printf 'gh%s_%s%s' p {body[:18]} {body[18:]}"
     failing = test_file("import a; self.assertEqual(a.x, 2, 'gh' + 'p_' + a.half + a.rest)")
     code = f"x = 1\nhalf = '{body[:18]}'\nrest = '{body[18:]}'\n"
     verify = f"echo made: $({prints}) | tee made.txt; test -s b.py"
-    set_up(repo, {"01-01": plan(task("a.py", verify), files=["b.py", "tests/test_a.py"])})
+    included = {".gitignore": "__pycache__/\n.env\n", ".worktreeinclude": ".env\n"}
+    set_up(repo, {"01-01": plan(task("a.py", verify), files=["b.py", "tests/test_a.py"])}, files=included)
+    repo.write({".env": f"SALT={local}\n"})
     leaks = f"""
+        . ./.env; echo "It is $SALT" | tee salt.py
         echo "token = '$({prints})'" | tee a.py stray.py
         echo "db_password = '{password[:16]}""{password[16:]}'" > settings.py
     """
@@ -117,7 +120,7 @@ def test_a_key_is_in_no_commit_ref_log_report_or_database(repo, home):
         Reply(*script(leaks), done()),
         Reply(write("a.py", code), write("tests/test_a.py", failing), finish(1, f"add {key}")),
         Reply(write("b.py", "y = 1\n"), claim(["c.py"], f"for {key}"), finish(1, f"add {key}\n\n{own}")),
-        Reply(done(summary=f"It uses {key}.", decisions=[own], deviations=[key]), text=key),
+        Reply(done(summary=f"It uses {key}.", decisions=[own], deviations=[key, local]), text=key),
     ]
     repair = [Reply(read("a.py"), edit("a.py", "x = 1", "x = 2"), finish(1, key), done(summary=key))]
     replies = {
@@ -129,12 +132,13 @@ def test_a_key_is_in_no_commit_ref_log_report_or_database(repo, home):
 
     assert ended.returncode == 0, ended.said
     assert "holds a real-looking secret" in told(ended)[1][-1]
+    assert "It is [redacted]" in told(ended)[1][1]
     assert "[redacted]" in asked(ended, "debugger")[0].brief
     assert not {"stray.py", "settings.py", "made.txt"} & set(tracked(repo))
     assert repo.seawall("report", "--output", str(repo.path / "report.html")).returncode == 0
     everything = ["git", "cat-file", "--batch-all-objects", "--batch"]
     places = {"output": ended.said.encode(), "git": subprocess.check_output(everything, cwd=repo.path)}
     files = (file for folder in (repo.path, home) for file in folder.rglob("*") if file.is_file())
-    places |= {str(file): file.read_bytes() for file in files if "tree" not in file.parts}  # not worktrees
-    found = [place for place, data in places.items() for one in (body, password, own) if one.encode() in data]
-    assert found == []
+    places |= {str(file): file.read_bytes() for file in files if {"tree", ".env"}.isdisjoint(file.parts)}
+    secrets = [one.encode() for one in (body, password, own, local)]
+    assert [place for place, data in places.items() for one in secrets if one in data] == []

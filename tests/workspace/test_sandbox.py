@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from seawall.workspace import hidden, seatbelt
+from seawall.workspace.project import find_project
 from seawall.workspace.sandbox import docker_socket
 from seawall.workspace.walls import Walls
 from tests.repo import Repo
@@ -195,3 +196,21 @@ def test_the_macos_profile_puts_narrow_rules_last_and_keeps_paths_out_of_its_tex
     assert profile.count("(") == profile.count(")")
     assert profile.endswith('(deny file-write* (subpath (param "P2")))')
     assert '(deny network-outbound (remote ip "*:*"))' in profile
+
+
+def test_an_env_files_credentials_are_learnt_but_not_its_settings_or_what_git_tracks(repo):
+    repo.commit({"compose.yml": "password: shared4everyone\n"})
+    lines = """
+        export SESSION_SECRET="q8 Zr2 kd93 Lm" # for cookies
+        DB=postgres://app:hT7wPq02mXz4@db/app
+        DB_PASSWORD=shared4everyone
+        API_TOKEN=your-token-goes-here-1
+        CACHE_KEY=users_v2
+        NEXT_PUBLIC_MAP_KEY=pk9Rt27LmQw4zz
+        TLS_KEY=/etc/ssl/site2.key
+        IMAGE=postgres:16.2-alpine
+    """
+    repo.write({".env": lines})
+    project = find_project(repo.path)
+    found = hidden.env_credentials(project, hidden.in_checkout(project))
+    assert found == {"q8 Zr2 kd93 Lm": "SESSION_SECRET", "hT7wPq02mXz4": "DB"}
