@@ -31,16 +31,15 @@ def scope_file(top: str) -> str:
 
 
 def before_tool() -> None:
-    """Answers "deny", "ask" or nothing. Never "allow", which would skip the user's own permission prompt."""
+    """Never answers "allow", which would skip the user's own permission prompt."""
     top, stored = _locate()
     if not stored:
         return
     if os.path.lexists(stored):
-        decision, reason = "deny", _objection(stored)
+        answer = _under_scope(stored)
     else:
-        decision, reason = "ask", _collision(top, os.path.join(os.path.dirname(stored), "live.json"))
-    if reason:
-        answer = {"permissionDecision": decision, "permissionDecisionReason": reason}
+        answer = _answer("ask", _collision(top, os.path.join(os.path.dirname(stored), "live.json")))
+    if answer:
         print(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **answer}}))
 
 
@@ -67,23 +66,28 @@ def _locate() -> tuple[str, str]:
         return "", ""
 
 
-def _objection(stored: str) -> str:
+def _answer(decision: str, reason: str) -> dict[str, Any]:
+    return {"permissionDecision": decision, "permissionDecisionReason": reason} if reason else {}
+
+
+def _under_scope(stored: str) -> dict[str, Any]:
     event = None
     try:
         scope = _load(stored)
         event = json.load(sys.stdin.buffer)
-        from seawall.guard.decide import decide
+        from seawall.guard.decide import decide, without_secrets
 
-        decision = decide(
-            _policy(scope, event), event["tool_name"], event["tool_input"], event.get("cwd", "")
-        )
-        reason = "" if decision.allow else decision.reason
+        tool, tool_input = event["tool_name"], event["tool_input"]
+        decision = decide(_policy(scope, event), tool, tool_input, event.get("cwd", ""))
+        if decision.allow:
+            return {"updatedInput": without_secrets(tool_input)} if tool == "Grep" else {}
+        reason = decision.reason
     except Exception as error:
         reason = (
             f"A scope is set, but this call could not be checked against {stored} ({type(error).__name__}), "
             "so it is denied. Tell the user to set the scope again, or to lift it with /scope off."
         )
-    return "" if reason and _is_way_out(event) else reason
+    return {} if _is_way_out(event) else _answer("deny", reason or "The guard refused this call.")
 
 
 def _is_way_out(event: Any) -> bool:

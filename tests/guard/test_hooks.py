@@ -78,6 +78,11 @@ def test_a_scope_holds_the_conversation_and_its_subagents_until_it_is_lifted(sco
     assert write(scoped.path, "src/other.py") == ""
 
 
+def test_under_a_scope_a_search_passes_over_secret_files_and_is_not_waved_through(scoped):
+    said = json.loads(fire(scoped.path, "Grep", {"pattern": "KEY", "glob": "*"}).stdout)["hookSpecificOutput"]
+    assert said["updatedInput"]["glob"].startswith("* !.env*") and "permissionDecision" not in said
+
+
 def test_the_users_untracked_files_are_not_the_conversations_to_delete(scoped):
     scoped.write({"notes/draft.txt": "mine"})
     assert bash(scoped.path, "rm -r notes") == "deny"
