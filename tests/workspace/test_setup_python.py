@@ -81,6 +81,17 @@ def test_an_installed_project_is_imported_from_the_worktree(repo, tmp_path, monk
     assert ran_nothing(shell)
 
 
+def test_an_environment_is_found_under_the_users_name_for_it(repo):
+    repo.commit(FILES | {".gitignore": "env/\n"})
+    environment(repo.path / "env", {})
+    shell = ready(repo)
+    (shell.root / "src/shop.py").write_text("where = 'worktree'")
+    said = output(shell, f"env/bin/python -c '{SHOW}'; . env/bin/activate && tool; git status --short")
+    assert said.split() == ["worktree", "worktree", "M", "src/shop.py"]
+    shutil.rmtree(shell.root / "env")
+    assert prepare(shell).failure == "" and output(shell, "env/bin/tool") == "worktree"
+
+
 def test_a_dependency_that_an_agent_adds_goes_into_the_worktree_only(repo, tmp_path, monkeypatch):
     repo.commit(FILES)
     environment(repo.path / ".venv", {})

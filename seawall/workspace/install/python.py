@@ -77,6 +77,7 @@ class _Environment:
         if as_theirs or not (self.folder / ".venv/bin/python").exists():
             await self._borrow()
         self._point_at_worktree()
+        self._take_their_name()
         notes = []
         if commands := await self._commands(same, as_theirs):
             try:
@@ -148,6 +149,18 @@ class _Environment:
             if stays_inside(self.shell.root, pointer := site / "0-worktree.pth"):
                 pointer.unlink(missing_ok=True)
                 pointer.write_bytes(os.fsencode(f"{self.folder}/src\n{self.folder}\n"))
+
+    def _take_their_name(self) -> None:
+        """Plans and Makefiles say `venv/bin/pytest` if that is where the user keeps their environment."""
+        if not (self.source and self.source.is_relative_to(self.project.top)):
+            return
+        alias = self.shell.root / self.source.relative_to(self.project.top)
+        if stays_inside(self.shell.root, alias) and not os.path.lexists(alias):
+            alias.mkdir()  # not a link, which `venv/` in a .gitignore would not cover
+            (alias / ".gitignore").write_text("*\n")
+            for name in ("bin", "lib", "lib64", "pyvenv.cfg"):
+                if (self.folder / ".venv" / name).exists():
+                    (alias / name).symlink_to(self.folder / ".venv" / name)
 
     async def _inventory(self) -> tuple[dict[str, str], str]:
         said = await self._run(
