@@ -8,6 +8,7 @@ from seawall.guard.roles import is_secret_path
 from seawall.guard.secrets import redact
 
 _LOCKFILE = re.compile(r"(\.lock|-lock\.(json|yaml)|\.lockb|go\.sum|\.min\.(js|css)|\.map|\.snap)$")
+_MASKED = "parts are masked here: never write the mask back"
 _INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
 
 
@@ -48,7 +49,7 @@ class Shelf:
     """Files for a brief, most useful first, until the room is used up."""
 
     def __init__(self, room: int = 60_000) -> None:
-        self._room = room
+        self.room = room
         self._shown: dict[str, str] = {}
         self._left_out: list[str] = []
 
@@ -56,18 +57,21 @@ class Shelf:
         if path in self._shown:
             return True
         text = None if _LOCKFILE.search(path) else read_inside(top, folder / path, limit)
-        if text is None:
-            return False
-        if len(text) > self._room:
+        if text is not None:
+            self.put(path, text, note if redact(text) == text else _MASKED)
+        return text is not None
+
+    def put(self, path: str, text: str, note: str = "") -> None:
+        if len(text) > self.room:
             self._left_out.append(path)
-        else:
-            self._room -= len(text)
+        elif path not in self._shown:
+            self.room -= len(text)
             about = f' note="{note}"' if note else ""
             self._shown[path] = f'<file path="{path}"{about}>\n{text.rstrip()}\n</file>'
-        return True
 
     def __str__(self) -> str:
-        rest = [f"Left out for size: {', '.join(dict.fromkeys(self._left_out))}"] if self._left_out else []
+        left_out = [path for path in dict.fromkeys(self._left_out) if path not in self._shown]
+        rest = [f"Left out for size: {', '.join(left_out)}"] if left_out else []
         return "\n".join([*self._shown.values(), *rest])
 
 

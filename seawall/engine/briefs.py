@@ -2,46 +2,52 @@
 
 from collections.abc import Sequence
 
+from seawall.checks.detect import find_checks
 from seawall.checks.must_haves import evidence
 from seawall.crew.excerpts import Shelf, fit_diff, sections, shorten
-from seawall.engine import tasks
+from seawall.engine import exhibits, tasks
 from seawall.engine.site import Desk, Site
 from seawall.engine.state import INCOMING, Job, Work
 from seawall.guard.audit import digest
 from seawall.guard.weakening import weakened_tests
-from seawall.patterns.siblings import closest_sibling
 from seawall.plans.model import Plan, Task
 from seawall.plans.paths import relocate
 from seawall.records.summary import summary_digest
 
-_PLANNING_FILE = 8_000  # background, often long, and seldom needed whole
-_SIBLING = 1_500
-_MOST_SIBLINGS = 4
 _MOST_SUMMARIES = 8
 _MOST_PATHS = 2_000  # that fit on a command line
+_HOW_TO_MEND = (
+    "To commit a correction, call finish_task again for its task. "
+    "If a reviewer's point is mistaken, say why under `deviations`."
+)
 
 
 def for_executor(site: Site, desk: Desk, job: Job, plan: Plan, work: Work, remembered: str) -> str:
     mine = tasks.stretch(plan, work)
-    later = "" if len(mine) == len(plan.tasks) else "Leave the plan's other tasks: they are not yours."
-    left = "Files that an earlier attempt left uncommitted are in place." if desk.worktree.changed() else ""
-    checks = "".join(f"\nWhen you end, this must pass too: `{one}`" for one in plan.verification.commands)
+    feedback = job.feedback if work is job.work else ""
+    closing = plan.verification.commands if tasks.is_last_stretch(plan, work) else ()
+    by_hand = any(not task.verify.commands for task in mine)
+    checks = find_checks(desk.shell.cwd, site.settings) if by_hand else ()
+    lines = (
+        f"Working folder: {desk.shell.cwd}",
+        f"The plan's files: {', '.join(plan.files) or 'none'}",
+        *(f"Also granted: {path}" for path in job.grants),
+        *(_task_line(task, work) for task in mine),
+        "" if len(mine) == len(plan.tasks) else "Leave the plan's other tasks: they are not yours.",
+        *(f"Run for you when you end, and must pass: `{_here(site, desk, one)}`" for one in closing),
+        *(f"The project's tests run with `{one.command}`" for one in checks if one.name == "test"),
+        "Files that an earlier attempt left uncommitted are in place." if desk.worktree.changed() else "",
+        _HOW_TO_MEND if feedback and work.finished else "",
+    )
     return sections(
-        (f"Plan {plan.id}", _body(site, desk, plan)),
+        (f"Plan {plan.id}", _here(site, desk, plan.body)),
         ("What the plan must achieve", _must_haves(plan)),
         ("Earlier plans, already in your working folder", _summaries(site, job)),
         ("From earlier runs", remembered),
-        ("Files", _files(site, desk, plan, mine)),
+        ("Files", exhibits.for_executor(site, desk, plan, mine)),
         ("What the user has said", job.answers),
-        ("What to put right", job.feedback if work is job.work else ""),
-        (
-            "Your job",
-            f"Working folder: {desk.shell.cwd}\n"
-            f"The plan's files: {', '.join(plan.files) or 'none'}\n"
-            + "".join(f"Also granted: {path}\n" for path in job.grants)
-            + "\n".join(_task_line(task, work) for task in mine)
-            + f"{checks if tasks.is_last_stretch(plan, work) else ''}\n{later} {left}",
-        ),
+        ("What to put right", feedback),
+        ("Your job", "\n".join(filter(None, lines))),
     )
 
 
@@ -51,10 +57,15 @@ def for_validator(site: Site, desk: Desk, job: Job, agents: Sequence[str]) -> st
     whole = tasks.is_last_stretch(plan, work)
     earlier = "The diff adds to this plan's merged work. " if site.run.landings_of(job.id) else ""
     return sections(
-        (f"Plan {plan.id}", _body(site, desk, plan)),
+        (f"Plan {plan.id}", _here(site, desk, plan.body)),
         ("What the plan must achieve", _must_haves(plan) if whole else ""),
         ("What the user has said", job.answers),
-        ("Verify commands that passed", [_proof(*item) for item in work.proofs.items()]),
+        ("Decisions that the plan relies on", exhibits.decisions(site, [plan])),
+        (
+            "Why the attempt before this one was sent back",
+            shorten(job.history[-1], 2_000) if job.history else "",
+        ),
+        ("Verify commands that passed", [_here(site, desk, _proof(*item)) for item in work.proofs.items()]),
         ("Evidence", evidence(plan, desk.shell.cwd) if whole else ""),
         ("Files granted beyond the plan", [f"{path}: {why}" for path, why in job.grants.items()]),
         (
@@ -79,6 +90,7 @@ def for_integration(site: Site, job: Job) -> str:
     paths = [f":(literal){path}" for path in sorted(ours)] if len(ours) <= _MOST_PATHS else []
     return sections(
         (f"Phase {site.run.number}: {site.phase.slug}", [f"{plan.id}: {plan.title}" for plan in plans]),
+        ("What the roadmap promised", exhibits.promise(site)),
         ("What must now be true", [truth for plan in plans for truth in plan.must_haves.truths]),
         ("What the user has said", job.answers),
         ("Diff", fit_diff(site.history.diff(job.work.base, job.work.head, *paths), 120_000)),
@@ -91,46 +103,66 @@ def for_integration(site: Site, job: Job) -> str:
     )
 
 
-def for_debugger(site: Site, desk: Desk, job: Job) -> str:
-    plan, jobs = site.plan(job), site.ledger.jobs
-    diff = site.history.diff
+def for_debugger(site: Site, desk: Desk, job: Job, conflicts: Sequence[str]) -> str:
+    plan, diff = site.plan(job), site.history.diff
+    marked = f"These hold conflict markers, which the repair must resolve too: {', '.join(conflicts)}\n"
     attempts = [f"{one['diagnosis']} Tried: {one['action']} Result: {one['result']}" for one in job.repairs]
     theirs = diff(job.work.base, site.run.tip) if job.work.base else ""
     return sections(
         ("What failed", job.failure),
         ("Earlier attempts", [shorten(attempt, 2_000) for attempt in attempts]),
         ("What the user has said", job.answers),
-        (f"The work that was being merged: {plan.id}", shorten(_body(site, desk, plan), 12_000)),
+        (f"The work that was being merged: {plan.id}", shorten(_here(site, desk, plan.body), 12_000)),
         ("Its diff", fit_diff(diff(job.work.base, job.work.head), 40_000)),
         ("What other plans merged in the meantime", fit_diff(theirs, 20_000)),
-        ("This phase's plans", [f"{id} ({jobs[id].state}): {p.title}" for id, p in site.phase.plans.items()]),
-        ("Your job", f"Working folder: {desk.shell.cwd}\nFind the cause, and give your verdict."),
+        ("Files that the failure names, as they now are", exhibits.for_debugger(site, desk, job.failure)),
+        ("This phase's plans", [_standing(site, one) for one in site.phase.plans.values()]),
+        (
+            "Your job",
+            f"Working folder: {desk.shell.cwd}\n{marked if conflicts else ''}"
+            "Find the cause, and give your verdict.",
+        ),
     )
 
 
 def for_merger(site: Site, desk: Desk, job: Job, others: Sequence[Job], conflicts: Sequence[str]) -> str:
+    def side(whose: Job) -> str:
+        return shorten(_here(site, desk, site.plan(whose).body), 6_000)
+
     shelf = Shelf(120_000)
     for path in conflicts:
         shelf.add(desk.shell.root, desk.shell.cwd, path, 60_000)
     return sections(
-        (f"The first side: {job.id}", shorten(_body(site, desk, site.plan(job)), 6_000)),
-        *((f"The other side: {one.id}", shorten(_body(site, desk, site.plan(one)), 6_000)) for one in others),
+        (f"The first side: {job.id}", side(job)),
+        *((f"The other side: {one.id}", side(one)) for one in others),
         ("Files", str(shelf)),
         ("Your job", f"Working folder: {desk.shell.cwd}\nResolve the conflicts in: {', '.join(conflicts)}"),
     )
 
 
-def _body(site: Site, desk: Desk, plan: Plan) -> str:
-    return relocate(plan.body, site.roots, str(desk.shell.cwd))
+def _here(site: Site, desk: Desk, text: str) -> str:
+    return relocate(text, site.roots, str(desk.shell.cwd))
+
+
+def _standing(site: Site, plan: Plan) -> str:
+    """With the files of a plan that is still to come, which show whether a failure is expected."""
+    state = site.ledger.jobs[plan.id].state
+    files = "" if state == "landed" else f" ({shorten(', '.join(plan.files), 300)})"
+    return f"{plan.id} ({state}): {plan.title}{files}"
 
 
 def _must_haves(plan: Plan) -> list[str]:
     wanted = plan.must_haves
     lines = [*wanted.truths, *(f"Never: {rule}" for rule in wanted.prohibitions)]
     for one in wanted.artifacts:
-        facts = (one.provides, one.contains and f"contains {one.contains}", ", ".join(one.exports))
+        exports = ", ".join(one.exports)
+        facts = (
+            one.provides,
+            one.contains and f"contains `{one.contains}`",
+            exports and f"exports {exports}",
+        )
         lines.append(f"{one.path} exists" + "".join(f"; {fact}" for fact in facts if fact))
-    return lines + [f"{link.source} uses {link.target} {link.via}".strip() for link in wanted.links]
+    return lines + [f"{one.source} uses {one.target}{one.via and f': {one.via}'}" for one in wanted.links]
 
 
 def _task_line(task: Task, work: Work) -> str:
@@ -143,28 +175,6 @@ def _task_line(task: Task, work: Work) -> str:
         "" if task.verify.commands else "no verify command will run, so check it yourself",
     ]
     return f"Task {task.number}: {task.name}" + "".join(f" ({note})" for note in notes if note)
-
-
-def _files(site: Site, desk: Desk, plan: Plan, mine: Sequence[Task]) -> str:
-    shelf, project, top, folder = Shelf(), site.project, desk.shell.root, desk.shell.cwd
-    for path in (*plan.files, *(path for task in mine for path in task.read_first)):
-        if not path.startswith(".planning/"):
-            shelf.add(top, folder, path)
-    for path in (*plan.context, *(path for task in mine for path in task.read_first)):
-        # Planning files are read where the plans are: the user's checkout, where they need not be committed.
-        if path.startswith(".planning/"):
-            shelf.add(project.top, project.root, path, _PLANNING_FILE)
-        elif not shelf.add(top, folder, path) and not project.git.ok("check-ignore", project.prefix + path):
-            shelf.add(project.top, project.root, path)
-    new = [path for path in plan.files if not (folder / path).exists()]
-    tracked = desk.worktree.git.paths("ls-files") if new else []
-    siblings = {closest_sibling(project.prefix + path, tracked): path for path in reversed(new[:12])}
-    for sibling, path in [item for item in reversed(siblings.items()) if item[0]][:_MOST_SIBLINGS]:
-        if sibling and sibling.startswith(project.prefix):
-            shelf.add(
-                top, folder, sibling.removeprefix(project.prefix), _SIBLING, f"a style model for {path}"
-            )
-    return f"{shelf}\n" + (f"Not there yet: {', '.join(new)}" if new else "")
 
 
 def _summaries(site: Site, job: Job) -> str:

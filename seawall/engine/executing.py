@@ -1,6 +1,7 @@
 """An executor at work, on a plan or on a debug plan."""
 
 import asyncio
+import re
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ from seawall.guard.decide import claim
 from seawall.plans.model import Plan
 from seawall.plans.paths import scope_regex
 
+_NOTHING = re.compile(r"\W*(none|n/a|no deviations)?\W*", re.IGNORECASE)  # what models put in an empty list
 _GO_ON = (
     "You were interrupted, and can now go on. Your files are as you left them, and a tool call with no "
     "result may not have run. Tasks finished so far: {}."
@@ -103,5 +105,6 @@ def _owners(site: Site, job: Job) -> Mapping[str, str]:
 def _merged(earlier: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:
     """A later attempt adds to the account, since it saw only part of the work."""
     lists = ("decisions", "deviations")
-    both = {key: list(dict.fromkeys([*earlier.get(key, ()), *result.get(key, ())])) for key in lists}
+    said = {key: [one for one in result.get(key, ()) if not _NOTHING.fullmatch(one)] for key in lists}
+    both = {key: list(dict.fromkeys([*earlier.get(key, ()), *said[key]])) for key in lists}
     return {"summary": earlier.get("summary") or result.get("summary", ""), **both}

@@ -63,7 +63,7 @@ async def _diagnose(site: Site, job: Job, model: str) -> dict[str, Any]:
 
     async with site.desk(merged) as desk:
         agent = Agent(site, job, "debugger", desk.shell, site.plan(job).files, model=model)
-        ending = await agent.call(await asyncio.to_thread(briefs.for_debugger, site, desk, job))
+        ending = await agent.call(await asyncio.to_thread(briefs.for_debugger, site, desk, job, conflicts))
         result = ending.result or {"verdict": "none", "diagnosis": why_no_result("debugger", ending)}
         # Code will run this command, so it must be one that the agent could have run itself.
         command = result.get("verify", "").replace(str(desk.shell.cwd), ".")

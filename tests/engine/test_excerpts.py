@@ -29,3 +29,12 @@ def test_instructions_bring_what_they_import_from_inside_the_repository(tmp_path
     text = project_instructions(top, top)
     assert "Use tabs." in text
     assert text.count("<file ") == 2
+
+
+def test_a_file_with_a_masked_value_says_so_and_one_shown_later_is_not_called_left_out(tmp_path):
+    (tmp_path / "a").write_text(f'token = "ghp_{"a1B2c3" * 6}"')
+    shelf = Shelf(10)
+    shelf.add(tmp_path, tmp_path, "a")
+    shelf.room = 100
+    shelf.add(tmp_path, tmp_path, "a")
+    assert "masked" in str(shelf) and "Left out" not in str(shelf)
