@@ -5,6 +5,7 @@ When the agent says it is done, the same happens to whatever is left, so skippin
 
 import asyncio
 import os
+import re
 from collections.abc import Awaitable, Sequence
 from typing import Any
 
@@ -23,6 +24,10 @@ from seawall.plans.model import Task
 
 MOST_TRIES = 5
 _WHOLE_PLAN = "0"
+_WORTH_REPEATING = 400  # characters
+_INCIDENTAL = re.compile(
+    r"0x[0-9a-f]{6,}|[\d.]+ ?m?s\b|pytest-\d+"
+)  # differs between two runs of one failure
 
 
 class Finisher:
@@ -34,6 +39,7 @@ class Finisher:
         self.git, self.prover = Committer(job, screen), Prover(screen)
         self.tasks = tasks.stretch(self.plan, self.work)
         self.last_refusal = ""
+        self._just_refused = ("", "")  # the step, and the gist of why
 
     def given_up(self) -> str:
         worn_out = any(tries >= MOST_TRIES for tries in self.work.tries.values())
@@ -57,15 +63,19 @@ class Finisher:
 
     async def _reply(self, key: str, otherwise: str, step: Awaitable[str]) -> tuple[bool, str]:
         """Take the step. The agent also hears what was undone or noted on the way."""
-        known = len(self.work.remarks)
+        known, (other, gist) = len(self.work.remarks), self._just_refused
+        self._just_refused = ("", "")
         try:
             return True, redact("\n".join([await step, *self.work.remarks[known:]]))
         except Refusal as refusal:
-            self.last_refusal = redact("\n".join([f"{otherwise} {refusal}", *self.work.remarks[known:]]))
+            why = redact("\n".join([str(refusal), *self.work.remarks[known:]]))
+        self.last_refusal, self._just_refused = f"{otherwise} {why}", (key, _INCIDENTAL.sub("", why))
         self.work.tries[key] = self.work.tries.get(key, 0) + 1
         self.site.ledger.log(self.job.id, self.last_refusal.partition("\n")[0].rstrip(":"))
         self.site.ledger.save(self.job)
-        return False, self.last_refusal
+        # One fault stops every later step of the same reply, and its output need be read only once.
+        repeated = other != key and gist == self._just_refused[1] and len(why) > _WORTH_REPEATING
+        return False, f"{otherwise} The reason is the same as last time." if repeated else self.last_refusal
 
     async def _on(self, task: Task, call: dict[str, Any]) -> str:
         changes = await self.screen.changes("all" if call.get("discard") else "protected")
@@ -102,9 +112,12 @@ class Finisher:
         if idle and not (paths or dispute or (asked and self._has_files(task))):
             how = "If that is right, call finish_task and say why in `dispute`."
             raise Refusal(f"None of task {task.number}'s files has changed: {', '.join(task.files)}. {how}")
-        await self._tidy(changes, message, red)
+        findings = await self._tidy(changes, message)
         # Every tree is made before a command runs, so that what a command writes is screened in its turn.
         tested = await self.git.draft(changed)
+        if findings and not red:  # a test for code that is still to come may well upset a linter
+            # The commands run all the same, so that one more turn can mend both.
+            raise Refusal(f"{findings}\n{await self.prover.failure(task, tested)}".strip())
         own = tested if paths == changed else await self.git.draft(paths)
         if red:
             await self.prover.expect_failure(task, tested)
@@ -120,7 +133,8 @@ class Finisher:
 
     async def _finish_leftovers(self, changes: list[Change]) -> None:
         """Edits made after their task was finished must pass that task's commands again."""
-        await self._tidy(changes, "", False)
+        if findings := await self._tidy(changes, ""):
+            raise Refusal(findings)
         tested = await self.git.draft([change.path for change in changes])
         for task in self.tasks:
             if task is self.tasks[-1] or self.git.owned(task, tested.paths):
@@ -151,14 +165,14 @@ class Finisher:
         for sentence in (*self.screen.edited_scripts(whole), *await self._ignored(whole)):
             self.screen.remark(sentence)
 
-    async def _tidy(self, changes: list[Change], message: str, red: bool) -> None:
+    async def _tidy(self, changes: list[Change], message: str) -> str:
+        """Format the changes, and return what the linter has against them."""
         self._hold_to_rules(message.partition("\n")[0] or None, changes, False)
         await self.site.install(self.desk)
         if self.desk.problem:
             raise Refusal(f"The project's dependencies can't be installed:\n{self.desk.problem}")
         findings = await tidy(self.desk.shell, changes, self.site.settings["checkpoint.check_seconds"])
-        if findings and not red:  # a test for code that is still to come may well upset a linter
-            raise Refusal(f"The project's linter has new findings:\n{findings}")
+        return findings and f"The project's linter has new findings:\n{findings}"
 
     async def _tests_alone(self, task: Task, paths: Sequence[str]) -> Draft | None:
         """The tests of a TDD task whose agent wrote its code without first showing one fail."""

@@ -23,10 +23,15 @@ class Prover:
             if proof.passed:
                 self.work.proofs[redact(proof.command)] = proof.proves
             elif not dispute:
-                raise Refusal(f"This command failed:\n$ {proof.command}\n{proof.output}")
+                raise Refusal(_failed(proof))
             else:
                 self.work.disputes[key] = dispute
                 self._withdraw(proof, f"fails, and the executor disputes it: {dispute}")
+
+    async def failure(self, task: Task, draft: Draft) -> str:
+        """How the task's commands fail, if they do. Nothing is recorded."""
+        proofs = await self._run(task.verify.commands, draft)
+        return "".join(_failed(proof) for proof in proofs if not proof.passed)
 
     async def prove_again(self, task: Task, draft: Draft) -> None:
         key = str(task.number)
@@ -70,3 +75,7 @@ class Prover:
     def _withdraw(self, proof: Proof, why: str) -> None:
         self.work.proofs.pop(redact(proof.command), None)
         self.screen.remark(f"`{proof.command}` {why}\n{proof.output[-600:]}")
+
+
+def _failed(proof: Proof) -> str:
+    return f"This command failed:\n$ {proof.command}\n{proof.output}"

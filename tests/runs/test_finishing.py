@@ -140,9 +140,15 @@ def test_agents_are_told_the_style_and_the_approach_and_a_write_arrives_formatte
     module = "def load_{0}(user_id):\n    return {{'name': '{0}', 'id': user_id, 'kind': 'plain'}}\n"
     files = {f"shop/{name}_store.py": module.format(name) for name in ("cart", "item", "user", "order")}
     files |= {"ruff.toml": "[format]\nquote-style = 'single'\n", "shop/untidy.py": "x  =  1\n"}
-    set_up(repo, {"01-01": plan("shop/tax_store.py")}, {"approach": "ui-first"}, files)
+    set_up(
+        repo,
+        {"01-01": plan(task("shop/tax_store.py", "grep -q rate shop/tax_store.py"))},
+        {"approach": "ui-first"},
+        files,
+    )
     untidy = 'def load_tax( ):\n  return {"rate":1}\n'
-    first = Reply(write("shop/tax_store.py", f"import os\n{untidy}"), finish(1, "add tax"))
+    unused = "import abc, array, ast, base64, bisect, cmd, code, copy, csv, os\n"
+    first = Reply(write("shop/tax_store.py", unused), finish(1, "add tax"), done())
     second = Reply(write("shop/tax_store.py", untidy), done())
     ruff = programs(tmp_path / "bin", ruff=f'exec "{Path(sys.executable).with_name("ruff")}" "$@"')
     ended = run(repo, {"executor": [[first, second]]}, env=ruff)
@@ -152,6 +158,7 @@ def test_agents_are_told_the_style_and_the_approach_and_a_write_arrives_formatte
     assert "quotes: single" in request.system and "snake_case" in request.system
     assert "a style model for shop/tax_store.py" in request.brief
     assert all("ui-first" in asked(ended, role)[0].system.lower() for role in ("executor", "validator"))
-    assert "F401" in told(ended)[0][-1]
+    _, both, again = told(ended)[0]
+    assert "F401" in both and "$ grep -q rate" in both and "the same as last time" in again
     assert repo.read("shop/tax_store.py") == "def load_tax():\n    return {'rate': 1}\n"
     assert repo.read("shop/untidy.py") == "x  =  1\n"
