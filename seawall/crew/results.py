@@ -31,6 +31,7 @@ FINISH_TASK = _object(
 )
 CLAIM_FILES = _object("paths reason", paths=_list(), reason=_text())
 
+# A model fills in fields in order, so reasons come before the verdict that they lead to.
 RESULTS = {
     "executor": _object(
         "status",
@@ -43,14 +44,14 @@ RESULTS = {
     ),
     "validator": _object(
         "verdict",
-        verdict=_one_of("pass fail"),
         reasons=_list("If it fails: what must change"),
-        needs_person=_list("What only a person can confirm"),
+        verdict=_one_of("pass fail"),
+        needs_person=_list("What only a person can confirm; usually nothing"),
     ),
     "debugger": _object(
         "verdict diagnosis",
-        verdict=_one_of("fix expected needs_human"),
         diagnosis=_text("The root cause"),
+        verdict=_one_of("fix expected needs_human"),
         files=_list("Every file to change, relative to the working folder"),
         action=_text("What to do"),
         verify=_text("A shell command that passes once it is done"),
