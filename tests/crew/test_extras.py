@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from seawall.crew.extras import extra_folders, extra_tools
+from seawall.crew.extras import check_extras, extra_folders, extra_servers, extra_tools
 from seawall.errors import SeawallError
 from seawall.rehearsal.replies import Reply, call, read
 from seawall.settings import load_settings
@@ -80,3 +80,29 @@ def test_a_wrong_folder_is_named(tmp_path, entry, words):
 def test_seawalls_own_server_cannot_be_replaced(tmp_path):
     with pytest.raises(SeawallError, match="Rename"):
         extra_tools(load_settings(tmp_path) | {"tools.executor.mcp_servers": {"seawall": {}}}, "executor")
+
+
+def test_a_server_runs_the_projects_own_script_and_never_the_copy_in_a_worktree(tmp_path):
+    Repo(tmp_path).write({"tools/serve": "", "tools/facts.py": ""})
+    server = {"command": "tools/serve", "args": ["tools/facts.py", ".", "--stdio"]}
+    settings = load_settings(tmp_path) | {"tools.executor.mcp_servers": {"facts": server}}
+    assert extra_servers(settings, "executor", tmp_path)["facts"] == {
+        "command": f"{tmp_path}/tools/serve",
+        "args": [f"{tmp_path}/tools/facts.py", ".", "--stdio"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("server", "manifest", "words"),
+    [
+        ({"command": "no-such-server"}, {}, "facts runs no-such-server, which is not found"),
+        ({"cmd": "sh"}, {}, "facts names nothing to start"),
+        ({"command": "sh"}, "{broken", "plugin.json is not a JSON object"),
+        ({"url": "http://127.0.0.1:9"}, {"mcpServers": 5}, "mcpServers of .* are not an object"),
+    ],
+)
+def test_a_server_that_could_not_start_is_named_beforehand(tmp_path, server, manifest, words):
+    Repo(tmp_path).write({"powers/.claude-plugin/plugin.json": manifest})
+    tools = {"tools.planner.mcp_servers": {"facts": server}, "tools.planner.plugins": ["powers"]}
+    with pytest.raises(SeawallError, match=words):
+        check_extras(load_settings(tmp_path) | tools, "planner", tmp_path)
