@@ -1,7 +1,6 @@
 """`seawall answer`."""
 
 import os
-import shlex
 import time
 
 import click
@@ -10,6 +9,7 @@ from seawall.cli.driving import detach, resume_words
 from seawall.cli.output import say
 from seawall.engine.answering import give_answer, project_of, unsettled
 from seawall.engine.live import live_run
+from seawall.engine.questions import next_command
 from seawall.engine.state import Run
 from seawall.errors import DONE
 from seawall.workspace.project import Project, find_project
@@ -32,9 +32,7 @@ def command(question: str, choice: str, note: str, resume: bool) -> int:
     """
     project = find_project()
     run, said = give_answer(project, question, choice, note)
-    again = shlex.join(
-        ["seawall", *(["plan"] if run.goal else ["run", run.number, *run.flags.get("words", ())])]
-    )
+    again = next_command(run)
     if said:
         say(said)
     elif _is_picked_up(project, run):

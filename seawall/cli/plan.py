@@ -10,11 +10,12 @@ from seawall.cli.views.closing import closing_report
 from seawall.cli.views.progress import following
 from seawall.cli.views.words import count
 from seawall.crew.credentials import billing_source
-from seawall.crew.extras import extra_folders
+from seawall.crew.extras import check_extras
 from seawall.engine import approving
 from seawall.engine.drafts import begin_draft, draft_folder, open_draft
 from seawall.engine.ledger import Ledger
 from seawall.engine.live import refuse_agents, refuse_second_run
+from seawall.engine.questions import run_command
 from seawall.engine.snapshot import Snapshot, snapshot_of
 from seawall.engine.state import Run
 from seawall.engine.store import Store
@@ -93,13 +94,11 @@ def _begin(project: Project, goal: str, ws: str | None, earlier: Run | None) -> 
             "`seawall plan --abort` gives it up."
         )
     folder = next_phase_folder(project.root, goal, ws)
-    extra_folders(load_settings(project.root), "planner", project.root)
+    check_extras(load_settings(project.root), "planner", project.root)
     say(f"Billing: {billing_source()}")
     if earlier:
         _give_up(project, earlier)  # it never came to a plan, so nothing is lost
-    draft = begin_draft(project, store := Store(project.state), goal, folder)
-    draft.flags = {"ws": ws}
-    store.save_run(draft)
+    begin_draft(project, Store(project.state), goal, folder, ws)
 
 
 def _give_up(project: Project, draft: Run) -> str:
@@ -112,5 +111,5 @@ def _convert(source: Path, folder: Path, ws: str | None) -> int:
     write_phase(folder, plans := read_task_list(source, number))
     say(f"Wrote {count(len(plans), 'plan')} to {folder}")
     say("They have no verify commands: until you add some, only agents and the checkpoint judge the work.")
-    say(f"Next: seawall run {number} --dry-run" + (f" --ws {ws}" if ws else ""))
+    say(f"Next: {run_command(number, {'ws': ws})} --dry-run")
     return DONE

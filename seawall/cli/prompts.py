@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -18,8 +19,6 @@ from seawall.workspace.project import Project
 
 _NOTES = {
     "reject": "What is wrong",
-    "retry": "Advice for the next agent, if any",
-    "replan": "Advice for the planner, if any",
     "decided": "Your decision",
 }
 
@@ -44,11 +43,13 @@ def choose(label: str, *words: str, default: str | None = None) -> str:
             raise click.BadParameter(printable(f"Choose one of: {', '.join(words)}."))
         return fits[0]
 
-    return str(click.prompt(printable(f"{label} ({', '.join(words)})"), default, value_proc=complete))
+    with _may_be_left():
+        return str(click.prompt(printable(f"{label} ({', '.join(words)})"), default, value_proc=complete))
 
 
 def ask_note(label: str) -> str:
-    return str(click.prompt(label, default="", show_default=False))
+    with _may_be_left():
+        return str(click.prompt(label, default="", show_default=False))
 
 
 def edit(files: Sequence[Path], check: Callable[[], object]) -> None:
@@ -63,8 +64,19 @@ def edit(files: Sequence[Path], check: Callable[[], object]) -> None:
             return
         except SeawallError as error:
             complain(str(error))
-        if not click.confirm("Your edit is saved. Open it again?", default=True):
+        if choose("Your edit is saved. Open it again?", "yes", "no", default="yes") == "no":
             return
+
+
+@contextmanager
+def _may_be_left() -> Iterator[None]:
+    try:
+        yield
+    except click.Abort:
+        complain(
+            "\nThis stays open, and your earlier answers are kept. `seawall status` gives the next step."
+        )
+        raise
 
 
 def _put(project: Project, run: Run, question: Question) -> bool:
@@ -73,15 +85,16 @@ def _put(project: Project, run: Run, question: Question) -> bool:
 
         return chain(project, run)
     about = f" about {question.plan}" if question.plan and not run.goal else ""
+    later = "not now" if "later" in map(str.lower, question.options) else "later"
     while (stored := unsettled(project).get(question.name)) and not stored.choice:
-        choice = choose(f"\n{question.name}{about}", *question.options, "later", default="later")
-        if choice not in question.options:
+        choice = choose(f"\n{question.name}{about}", *question.options, later, default=later)
+        if choice == later:
             return False
         if (question.kind, choice) == ("approval", "edit"):
             _edit_draft(project, run)
             continue
-        free_to_retry = question.kind in ("cannot_run", "no_verdict")
-        note = ask_note(_NOTES[choice]) if choice in _NOTES and not free_to_retry else ""
+        takes_note = "note" in question.options[choice]
+        note = ask_note(_NOTES.get(choice, "Advice for the next agent, if any")) if takes_note else ""
         try:
             run, said = give_answer(project, question.name, choice, note)
         except SeawallError as error:

@@ -1,5 +1,6 @@
 """`seawall review`."""
 
+import shlex
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ from seawall.plans.phase import read_phase
 from seawall.workspace.project import Project, find_project
 
 _CHOICES = ("approve", "reject", "skip", *REJECTIONS)
+_NOTHING_HELD = "No work is held for review. `seawall run PHASE --review` holds it."
 
 
 @click.command()
@@ -44,6 +46,8 @@ def command(action: str | None, name: str | None, note: str, stop: bool, detach:
       drop NAME     leave it out
       finalise      act on your decisions; until then you can change them
 
+    NAME is a changeset, or one of its plans. Name a plan to have only that one corrected.
+
     \b
     Examples:
       seawall review
@@ -53,8 +57,8 @@ def command(action: str | None, name: str | None, note: str, stop: bool, detach:
     project = find_project()
     if not (reviews := held_reviews(project)):
         if action:
-            raise SeawallError("No work is held for review. `seawall run PHASE --review` holds it.")
-        say("No work is held for review. `seawall run PHASE --review` holds it.")
+            raise SeawallError(_NOTHING_HELD)
+        say(_NOTHING_HELD)
         return DONE
     review = next((one for one in reviews if one.find(name)), reviews[0])
     if action in ("finalise", "finalize"):
@@ -78,14 +82,14 @@ def chain(project: Project, run: Run) -> bool:
     """Take the user through each changeset in turn. True if they finalise."""
     if not (review := next((one for one in held_reviews(project) if one.run.id == run.id), None)):
         return True  # it was answered from somewhere else
-    position, sets = 0, review.offered
+    sets, fates = review.offered, review.fates
+    position = next((index for index, one in enumerate(sets) if fates[one.name] == "skip"), len(sets))
     while True:
         back = ["back"] if position else []
         if position < len(sets):
             say(f"\n[{position + 1}/{len(sets)}] {review.describe(sets[position])}")
-            while (
-                choice := choose("Decision", "approve", "reject", "diff", "skip", *back, "later")
-            ) == "diff":
+            words = ("approve", "reject", "diff", "skip", *back, "later")
+            while (choice := choose("Decision", *words)) == "diff":
                 click.echo_via_pager(printable(review.diff(sets[position])))
         else:
             choice = _conclude(review)
@@ -102,10 +106,12 @@ def chain(project: Project, run: Run) -> bool:
 
 def _act(review: Review, action: str, name: str | None, note: str) -> None:
     if not (one := review.find(name)):
-        raise SeawallError(f"Name one of the changesets: {', '.join(one.name for one in review.offered)}.")
+        wrong = f"{name} is not held for review. " if name else ""
+        names = ", ".join(shlex.quote(one.name) for one in review.offered)
+        raise SeawallError(f"{wrong}Name one of the changesets: {names}.")
     if action == "diff":
         return say(review.diff(one))
-    review.decide(one, "redo" if action == "reject" else action, note)
+    review.decide(one, "redo" if action == "reject" else action, note, [id for id in one.plans if id == name])
     say("\n".join([*map(review.heading, review.offered), "`seawall review finalise` acts on this."]))
 
 
@@ -123,13 +129,21 @@ def _conclude(review: Review) -> str:
 
 
 def _decide(review: Review, one: Changeset, choice: str) -> None:
-    note, folder = "", Path(review.run.folder)
+    note, edited = "", list[str]()
     if choice == "reject":
         say("\n".join(f"  {word}: {meaning}" for word, meaning in REJECTIONS.items()))
         choice = choose("Which", *REJECTIONS, default="redo")
         note = "" if choice == "edit" else ask_note("What is wrong")
-    if choice == "edit":
-        if not (files := [path for id, path in plan_files(folder).items() if id in one.plans]):
-            return complain("It has no plan to edit, so it stays as it was.")
-        edit(files, lambda: read_phase(Path(review.run.root), folder))
-    review.decide(one, choice, note)
+    if choice == "edit" and not (edited := _edit_plans(review.run, one)):
+        return complain("No plan was changed, so it stays as it was.")
+    review.decide(one, choice, note, edited)
+
+
+def _edit_plans(run: Run, one: Changeset) -> list[str]:
+    """The plans that the user changed."""
+    folder = Path(run.folder)
+    files = {id: path for id, path in plan_files(folder).items() if id in one.plans}
+    before = {id: path.read_bytes() for id, path in files.items()}
+    if files:
+        edit(list(files.values()), lambda: read_phase(Path(run.root), folder))
+    return [id for id, path in files.items() if path.is_file() and path.read_bytes() != before[id]]

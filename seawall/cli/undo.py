@@ -4,6 +4,7 @@ import click
 
 from seawall.cli.output import say
 from seawall.engine.order import read_order
+from seawall.engine.questions import run_command
 from seawall.engine.undoing import undo
 from seawall.plans.find import find_plan
 from seawall.workspace.project import find_project
@@ -21,6 +22,5 @@ def command(name: str, ws: str | None) -> None:
     """
     project = find_project()
     phase, plan = find_plan(project.root, name, ws)
-    say(f"Checking the project without {plan.id}.")
-    undo(read_order(project, phase.folder, {}), plan)
-    say(f"{plan.id} is undone. `seawall run {phase.number}` does it again.")
+    undo(read_order(project, phase.folder, {}), plan, say)
+    say(f"{plan.id} is undone. `{run_command(phase.number, {'ws': ws})}` does it again.")

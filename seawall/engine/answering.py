@@ -68,6 +68,7 @@ def _open_question(project: Project, name: str) -> tuple[Store, Question]:
     question = store.question(int(number)) if number.isdecimal() and len(number) < 12 else None
     if question and not question.choice:
         return store, question
-    waiting = [name for name, one in unsettled(project).items() if not one.choice]
+    waiting = ", ".join(name for name, one in unsettled(project).items() if not one.choice)
     what = f"{question.name} is settled ({question.choice})." if question else f"There is no question {name}."
-    raise SeawallError(f"{what} " + (f"Open: {', '.join(waiting)}." if waiting else "None is open."))
+    rest = f"Open: {waiting}." if waiting else "None is open. `seawall status` gives the next step."
+    raise SeawallError(f"{what} {rest}")

@@ -51,7 +51,7 @@ def reject(site: Site, job: Job, how: str, note: str) -> None:
 def back_to_planner(site: Site, job: Job) -> None:
     set_work_aside(site, job)
     job.feedback = ""
-    site.ledger.move(job, "failed", "it has gone back to the planner: `seawall plan` goes on with it")
+    site.ledger.move(job, "failed", "you sent it back to the planner")
 
 
 def _for_run(site: Site, question: Question) -> None:
@@ -83,7 +83,7 @@ def _for_job(site: Site, job: Job, question: Question) -> None:
             if task := next((task for task in plan.tasks if task.number == question.data["task"]), None):
                 pass_checkpoint(job, task, choice, note)
         case _, "skip" | "stop":
-            return ledger.move(job, "failed", "you chose to leave it; `seawall run --retry` tries it again")
+            return ledger.move(job, "failed", "you chose to leave it; --retry tries it again")
         case "failed", "replan":
             return back_to_planner(site, job)
         case "failed" | "stuck", _:

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from seawall.engine import drafts, memory
 from seawall.engine.ledger import Ledger
+from seawall.engine.questions import run_command
 from seawall.engine.state import PLANNER, Question, Run
 from seawall.engine.store import Store
 from seawall.files import read_text
@@ -59,14 +60,17 @@ def how_to_edit(run: Run, question: Question) -> str:
 def decide(project: Project, ledger: Ledger, choice: str, note: str) -> str:
     """What to tell the user. Call it in the answer's transaction: if it raises, the question stays open."""
     run, job = ledger.run, ledger.jobs[PLANNER]
+    command = run_command(run.number, run.flags)
     match choice:
         case "approve":
             drafts.install(project, run)
+            _mark_replaced(ledger.store, run)
             what = f"Plan {run.replaces} is replaced" if run.replaces else f"Phase {run.number} is planned"
-            ws = f" --ws {run.flags['ws']}" if run.flags.get("ws") else ""
-            return _close(ledger, f"{what}. Run it: seawall run {run.number}{ws}")
+            return _close(ledger, f"{what}. Run it: {command}")
         case "abort":
-            return _close(ledger, f"Planning was given up. {drafts.set_aside(project, run)}".strip())
+            old = f"To try {run.replaces} again as it is: {command} --retry" if run.replaces else ""
+            lines = ("Planning was given up.", drafts.set_aside(project, run), old)
+            return _close(ledger, "\n".join(filter(None, lines)))
         case "template":
             write_phase(drafts.draft_folder(run), [drafts.template(run)])
             ledger.ask(job, asked := approval(ledger.store, run))
@@ -82,6 +86,14 @@ def decide(project: Project, ledger: Ledger, choice: str, note: str) -> str:
     job.spent = {}
     ledger.send(job, "running")
     return ""
+
+
+def _mark_replaced(store: Store, draft: Run) -> None:
+    """A run queues a plan again when its text has changed, but a replacement may keep the old text."""
+    for run in store.runs():
+        if run.folder == draft.folder and (job := store.jobs(run).get(draft.replaces)):
+            job.fingerprint = "replaced"
+            store.save_job(run, job)
 
 
 def _close(ledger: Ledger, message: str) -> str:

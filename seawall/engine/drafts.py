@@ -26,10 +26,11 @@ def open_draft(project: Project, store: Store) -> Run | None:
     return min((run for run in drafts if run.root == str(project.root)), key=lambda run: run.id, default=None)
 
 
-def begin_draft(project: Project, store: Store, goal: str, folder: Path, replaces: str = "") -> Run:
-    run = Run(
-        f"draft {time.time_ns()}", root=str(project.root), goal=goal, replaces=replaces, state="waiting"
-    )
+def begin_draft(
+    project: Project, store: Store, goal: str, folder: Path, ws: str | None = None, replaces: str = ""
+) -> Run:
+    run = Run(f"draft {time.time_ns()}", root=str(project.root), flags={"ws": ws}, state="waiting")
+    run.goal, run.replaces = goal, replaces
     aim(run, folder)
     with store.transaction():
         store.save_run(run)
@@ -48,7 +49,7 @@ def begin_replacement(project: Project, store: Store, run: Run, job: Job, note: 
         f"Replace plan {job.id} with plans that reach its objective another way. None of its work is kept.\n"
         f"{note}\n\nWhat went wrong:\n{listed}\n\nThe plan:\n{read_text(path)}"
     )
-    begin_draft(project, store, goal, folder, job.id)
+    begin_draft(project, store, goal, folder, run.flags.get("ws"), job.id)
 
 
 def aim(run: Run, folder: Path) -> None:

@@ -4,12 +4,18 @@ from contextlib import suppress
 
 from seawall.engine import drafts, memory, questions
 from seawall.engine.answers import back_to_planner, reject, requeue
-from seawall.engine.branch import adopt, publish, replay, set_work_aside
+from seawall.engine.branch import adopt, bring_in, publish, set_work_aside
 from seawall.engine.changesets import LEFT_OUT, REJECTIONS, changesets, decision, edition, fates
 from seawall.engine.checkpoint import Checkpoint
 from seawall.engine.delivery import Moved, deliver, is_under_review
+from seawall.engine.separating import separate
 from seawall.engine.site import Site
-from seawall.engine.state import INCOMING, Job
+from seawall.engine.state import INCOMING, Job, Run
+
+_INSEPARABLE = (
+    "The changesets can't be taken apart like that: they conflict with each other or with your new commits. "
+    "Decide the same for those that change the same files."
+)
 
 
 def offer(site: Site) -> None:
@@ -39,17 +45,15 @@ async def finalise(site: Site, checkpoint: Checkpoint) -> str:
     approved = [one for one in staying if fate[one["plan"]] == "approve"]
     whole = len(approved) == len(run.undelivered)
     onto = run.start if whole else site.project.git.resolve("HEAD")
-    first = approved if whole else replay(site, onto, approved)
+    kept = [one for one in staying if one not in approved]
+    parts = (approved, kept) if whole else separate(site, onto, approved, kept)
+    if not parts and not site.project.git.contains(run.tip, onto) and bring_in(site, onto):
+        return ""  # the queue settles the conflict with the user's commits, and then this is tried again
+    first, rest = parts or ([], [])
     candidate = first[-1]["after"] if first else onto
-    rest = replay(site, candidate, [one for one in staying if one not in approved])
 
-    refusal = ""
-    if first is None or rest is None:
-        refusal = (
-            "The changesets can't be taken apart like that: they conflict with each other or with your new "
-            "commits. Approve them all, and `seawall undo` what you don't want."
-        )
-    elif first:
+    refusal = "" if parts else _INSEPARABLE
+    if first:
         run.baselines += [] if onto in run.baselines else [onto]
         verdict = await checkpoint.verdict(candidate)
         if verdict.held or not verdict.may_land:
@@ -58,20 +62,23 @@ async def finalise(site: Site, checkpoint: Checkpoint) -> str:
     with ledger.store.transaction():
         run.finalising = False
         if not refusal:
-            said = {
-                id: (decision(run, id), run.decisions.get(id, ["", ""])[1]) for id in fate if id != INCOMING
-            }
+            said = {id: _said(run, id) for id in fate if id != INCOMING}
             if not whole:
-                adopt(site, onto, [*(first or ()), *(rest or ())], candidate)
+                adopt(site, onto, [*first, *rest], candidate)
             run.green = run.released = candidate
             for id, (choice, note) in said.items():
-                _carry_out(site, ledger.jobs[id], fate[id], choice, note if choice else "")
+                _carry_out(site, ledger.jobs[id], fate[id], choice, note)
         ledger.save(*ledger.jobs.values())
     publish(site)
     if not refusal:
         with suppress(Moved):  # the queue takes in the user's commits, and the run's end delivers
             await deliver(site)
     return refusal
+
+
+def _said(run: Run, plan: str) -> tuple[str, str]:
+    choice = decision(run, plan)
+    return choice, run.decisions[plan][1] if choice else ""
 
 
 def _carry_out(site: Site, job: Job, fate: str, choice: str, note: str) -> None:
@@ -86,12 +93,14 @@ def _carry_out(site: Site, job: Job, fate: str, choice: str, note: str) -> None:
 
     if fate in LEFT_OUT:
         _leave_out(site, job, fate)
-    elif fate in REJECTIONS and not job.is_plan:
+    elif fate not in REJECTIONS or choice not in REJECTIONS:
+        return  # it stays as it is, also when another plan of its changeset is done again
+    elif not job.is_plan:
         job.failure, job.spent = job.feedback, {}
         ledger.send(job, "recovering", job.feedback)
-    elif fate in REJECTIONS:
+    else:
         job.whole, job.resume = False, "running"
-        if fate == "edit":
+        if choice == "edit":
             ledger.ask(job, questions.rejected(f"Edit {site.plan(job).path}, then run again."))
         elif run.stop_after_review:
             ledger.ask(job, questions.rejected(job.feedback))
@@ -110,6 +119,6 @@ def _leave_out(site: Site, job: Job, fate: str) -> None:
         site.run.reviewed = True
         ledger.move(job, "failed", "its repair was left out")
     elif fate == "drop":
-        ledger.move(job, "failed", "you dropped it; `seawall run --retry` does it again")
+        ledger.move(job, "failed", "you dropped it; delete its PLAN file, or --retry does it again")
     else:
         ledger.send(job, "running", "it was built on work that you left out")

@@ -1,6 +1,7 @@
 """The user's own commands, for when a run ends or needs them."""
 
 import subprocess
+import tempfile
 
 from seawall.engine.site import Office
 from seawall.workspace import process
@@ -16,10 +17,16 @@ def notify(office: Office, event: str, message: str) -> str:
     told["SEAWALL_QUESTION"] = message.partition(":")[0] if event == "question" else ""
     environment = process.clean_environment() | {name: text.replace("\0", "") for name, text in told.items()}
     environment.pop(process.RUN_TAG, None)  # it is the user's, not an agent's, and may start Seawall
-    try:
-        done = process.run(["sh", "-c", command], office.project.root, environment, timeout=_SECONDS)
-    except subprocess.TimeoutExpired:
-        return f"notify.on_{event} did not end in {_SECONDS} s."
-    return (
-        f"notify.on_{event} failed: {done.stderr.decode(errors='replace')[:300]}" if done.returncode else ""
-    )
+    # Not a pipe, which anything that the command leaves running would hold open.
+    with tempfile.TemporaryFile() as output:
+        child = process.start(["sh", "-c", command], office.project.root, environment, stdout=output)
+        try:
+            if not child.wait(_SECONDS):
+                return ""
+        except subprocess.TimeoutExpired:
+            process.kill_group(child.pid)
+            child.wait()
+            return f"notify.on_{event} did not end in {_SECONDS} s, and was stopped."
+        output.seek(0)
+        said = output.read(300).decode(errors="replace").strip()
+    return f"notify.on_{event} failed with exit code {child.returncode}. {said}".strip()

@@ -1,6 +1,8 @@
 """Every question that a run can ask. Each says what happened, what to look at and what its options do."""
 
+import shlex
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from seawall.engine.state import Job, Question, Run
 from seawall.plans.model import Task
@@ -14,6 +16,16 @@ class Pause(Exception):
 
     def __init__(self, question: Question) -> None:
         self.question = question
+
+
+def run_command(number: str, flags: Mapping[str, Any]) -> str:
+    """What to type to run that phase with those flags."""
+    workstream = ["--ws", flags["ws"]] if flags.get("ws") else []
+    return shlex.join(["seawall", "run", number, *(flags.get("words") or workstream)])
+
+
+def next_command(run: Run) -> str:
+    return "seawall plan" if run.goal else run_command(run.number, run.flags)
 
 
 def checkpoint(task: Task, where: str) -> Question:
@@ -30,7 +42,7 @@ def checkpoint(task: Task, where: str) -> Question:
 def failed(run: Run, job: Job, account: str) -> Question:
     options = {"retry": "try again with fresh counts; a note goes to the next agent"}
     if job.is_plan:
-        options["replan"] = "have the planner split it differently, knowing what went wrong"
+        options["replan"] = "have the planner split it differently; it gets the history, and any note"
     if job.requeues >= MAX_REQUEUES:
         del options["retry"]
         causes = [*job.history, *(repair["diagnosis"] for repair in job.repairs)]

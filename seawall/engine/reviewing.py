@@ -1,11 +1,12 @@
 """The user's side of a review: seeing what is held, and storing decisions until they finalise."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from seawall.engine.answering import clean_note, give_answer
 from seawall.engine.changesets import Changeset, changesets, decision, edition, fates
 from seawall.engine.live import live_run, sole_run
+from seawall.engine.questions import next_command
 from seawall.engine.state import Job, Question, Run
 from seawall.engine.store import Store
 from seawall.errors import SeawallError
@@ -45,12 +46,14 @@ class Review:
         return bool(set(self.fates.values()) - {"skip"})
 
     def find(self, name: str | None) -> Changeset | None:
-        return next(
-            (one for one in self.offered if name in (one.name, *one.name.split("+"), *one.plans)), None
-        )
+        named = {word: one for one in self.offered for word in (*one.name.split("+"), *one.plans, one.name)}
+        return named.get(name or "")
 
-    def decide(self, one: Changeset, choice: str, note: str) -> None:
+    def decide(self, one: Changeset, choice: str, note: str, at_fault: Collection[str] = ()) -> None:
+        """If only some of its plans are `at_fault`, the others are held while those are redone."""
+        spared = set(one.plans) - set(at_fault) if at_fault and choice in ("redo", "edit") else set()
         said = {plan: [choice, clean_note(note), edition(self.run, plan)] for plan in one.plans}
+        said |= {plan: ["skip", "", edition(self.run, plan)] for plan in spared}
         with sole_run(self.project, "reviewing"):
             # A run may have come and gone while the user was reading.
             self.run = self.store.run(self.run.key) or self.run
@@ -70,17 +73,15 @@ class Review:
 
     def describe(self, one: Changeset) -> str:
         lines = [self.heading(one)]
-        lines += [f"  Incomplete: {', '.join(one.missing)} did not pass."] if one.missing else []
+        lines += [f"  Incomplete: {', '.join(one.missing)} has not passed."] if one.missing else []
         for job in (self.jobs[id] for id in one.plans):
             lines += [f"  {job.id}  {job.title}", *(f"    {line}" for line in self._account(job) if line)]
         return "\n".join(lines)
 
     def diff(self, one: Changeset) -> str:
         """Its net change, so that work which was corrected is seen as it now is."""
-        history, landings = (
-            History(self.project.git),
-            [x for x in self.run.undelivered if x["plan"] in one.plans],
-        )
+        history = History(self.project.git)
+        landings = [landing for landing in self.run.undelivered if landing["plan"] in one.plans]
         net = landings[0]["after"]
         for landing in landings[1:]:
             if not (tree := history.apply(net, landing["before"], landing["after"])):
@@ -115,5 +116,5 @@ def held_reviews(project: Project) -> list[Review]:
     asked = [(run, one) for run in store.runs() for one in store.questions(run) if one.kind == "review"]
     reviews = [Review(project, store, run, store.jobs(run), one) for run, one in asked if not one.choice]
     if asked and not reviews:
-        raise SeawallError(f"The review is finalised. `seawall run {asked[0][0].number}` acts on it.")
+        raise SeawallError(f"The review is finalised. `{next_command(asked[0][0])}` acts on it.")
     return [review for review in reviews if review.offered]

@@ -1,6 +1,7 @@
 """Reverting a delivered plan, with its records. The branch stays green, or nothing happens."""
 
 import asyncio
+from collections.abc import Callable
 
 from seawall.engine import memory
 from seawall.engine.checkpoint import Checkpoint
@@ -9,6 +10,7 @@ from seawall.engine.live import sole_run
 from seawall.engine.opening import open_site
 from seawall.engine.order import Order
 from seawall.engine.preflight import check_repository
+from seawall.engine.questions import next_command
 from seawall.engine.recording import commit_records, write_records
 from seawall.engine.site import Site
 from seawall.engine.state import Job
@@ -17,7 +19,7 @@ from seawall.plans.model import Plan
 from seawall.records.update import undo_records
 
 
-def undo(order: Order, plan: Plan) -> None:
+def undo(order: Order, plan: Plan, say: Callable[[str], None]) -> None:
     check_repository(order.project.git)
     with sole_run(order.project, f"undoing {plan.id}"):
         site = open_site(order)
@@ -26,15 +28,14 @@ def undo(order: Order, plan: Plan) -> None:
         head = site.project.git.resolve("HEAD")
         reverted = _revert(site, plan, head)
         if reverted == head and not site.project.git.contains(head, run.landings_of(plan.id)[0]["after"]):
-            raise SeawallError(
-                f"This branch does not have {plan.id}. It was delivered to {run.target or 'HEAD'}."
-            )
+            there = run.target or "a commit that has it"
+            raise SeawallError(f"This branch does not have {plan.id}. Switch to {there} first.")
+        say(f"Checking the project without {plan.id}.")
         failure = asyncio.run(_failure(site, plan, head, reverted)) if reverted != head else ""
         if failure := failure or fast_forward(site, reverted):
             raise SeawallError(f"{plan.id} was not undone. {failure}", UNFINISHED)
-        write_records(
-            site, undo_records(order.project.root, order.phase, plan), f"docs({plan.id}): undo the plan"
-        )
+        records = undo_records(order.project.root, order.phase, plan)
+        write_records(site, records, f"docs({plan.id}): undo the plan")
         commit_records(site)
         run.landings = [landing for landing in run.landings if landing["plan"] != plan.id]
         run.state, run.message, run.gaps = "unfinished", "", []
@@ -53,9 +54,12 @@ def _undoable(site: Site, job: Job | None, plan: Plan) -> Job:
     if job is None or not any(landing["delivered"] for landing in run.landings_of(plan.id)):
         raise SeawallError(f"Seawall has delivered nothing of {plan.id} here, so there is nothing to undo.")
     if run.undelivered:
-        raise SeawallError(f"Work of this phase waits on {run.branch}. Deliver or drop it first.")
-    if users := [one.id for one in site.phase.plans.values() if plan.id in one.depends_on and one.done]:
-        raise SeawallError(f"{', '.join(users)} is built on {plan.id}. Undo that first.")
+        raise SeawallError(
+            f"Work of this phase waits on {run.branch}. First go on with `{next_command(run)}`."
+        )
+    begun = (one for one in site.phase.plans.values() if one.done or run.landings_of(one.id))
+    if users := [one.id for one in begun if plan.id in one.depends_on]:
+        raise SeawallError(f"{users[-1]} is built on {plan.id}. Undo that first.")
     return job
 
 

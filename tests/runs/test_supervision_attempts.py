@@ -2,9 +2,13 @@
 
 import threading
 
-from seawall.engine.questions import MAX_REQUEUES
+import pytest
+
+from seawall.engine.ledger import Ledger
+from seawall.engine.questions import MAX_REQUEUES, stuck
+from seawall.engine.state import Job, Run
 from seawall.rehearsal.model import ScriptedModel
-from seawall.rehearsal.replies import Reply, Stall, bash, claim, finish, result, write
+from seawall.rehearsal.replies import Failure, Reply, Stall, bash, claim, finish, result, write
 from tests.phases import FOLDER, asked, done, launch, plan, set_up, states, status, task, writes
 from tests.runs.supervising import (
     PASS,
@@ -62,6 +66,17 @@ def test_a_damaged_database_is_named_and_set_aside_and_the_user_is_asked(repo):
     assert ended.requests == []
     answer(repo, "continue")
     ends(0, repo, {"executor": [writes(["a.py"])]})
+
+
+def test_a_transition_that_fails_half_way_stores_nothing(repo, monkeypatch):
+    ledger, job = Ledger(store(repo), Run("phase")), Job("01-01")
+    ledger.save(job)
+    monkeypatch.setattr(ledger.store, "save_job", lambda run, job: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        ledger.ask(job, stuck("It needs a person."))
+
+    assert stored(repo)[1]["01-01"].state == "pending"
+    assert store(repo).questions(ledger.run) == store(repo).events(ledger.run) == []
 
 
 def test_a_silent_agent_is_ended_but_a_long_test_is_no_stall(repo):
@@ -159,7 +174,9 @@ def test_after_validation_fails_for_good_the_users_notes_reach_the_next_executor
 
 def test_a_validator_with_no_verdict_is_never_a_pass_and_after_two_retries_the_user_is_asked(repo):
     start = set_up(repo, {"01-01": plan("a.py")})
-    ended = ends(3, repo, {"executor": [writes(["a.py"])], "validator": [SILENT]})
+    crash = [Failure(400, "The request is malformed.")]
+    ended = ends(3, repo, {"executor": [writes(["a.py"])], "validator": [crash, SILENT]})
+    assert "The validator crashed" in ended.stdout
 
     assert {request.conversation for request in asked(ended, "validator")} == {0, 1, 2}
     assert repo.git("rev-parse", "HEAD") == start

@@ -50,6 +50,29 @@ def test_a_resolution_that_loses_a_plans_work_is_refused_and_goes_to_recovery(re
     assert "<<<<<<<" not in repo.git("log", "-p", "-m")
 
 
+def test_a_conflict_across_groups_is_merged_only_if_both_plans_verify_commands_pass(repo):
+    words = {"01-01": "apple", "01-02": "berry"}
+    plans = {
+        id: plan(task(f"{word}.py", f"grep {word} __init__.py"), header=f"cohesion_group: {word}")
+        for id, word in words.items()
+    }
+    set_up(repo, plans, files={"__init__.py": ""})
+    script = {
+        f"executor {id}": [[Reply(write("__init__.py", f"import {word}\n"), write(f"{word}.py", ""), done())]]
+        for id, word in words.items()
+    }
+
+    def keeps_its_own(request):
+        return Reply(write("__init__.py", f"import {words[request.plan]}\n"), result(status="done"))
+
+    debugger = Reply(result(verdict="needs_human", diagnosis="Both belong"))
+    ended = ends(3, repo, script | {"merger": [[keeps_its_own]], "debugger": [[debugger]]})
+
+    (first,) = words.keys() - {asked(ended, "merger")[0].plan}
+    assert f"of {first} no longer passes" in question(repo).text
+    assert repo.read("__init__.py") == f"import {words[first]}\n"
+
+
 def test_a_clash_of_intent_goes_to_recovery_and_then_to_the_user(repo):
     merger = Reply(result(status="clash", reason="Only one may be second"))
     debugger = Reply(result(verdict="needs_human", diagnosis="Which line is right?"))

@@ -4,10 +4,11 @@ import shutil
 
 import pytest
 
-from seawall.engine import proposals
+from seawall.engine import drafts, proposals
 from seawall.plans.phase import read_phase
 from seawall.rehearsal.model import ScriptedModel
 from seawall.rehearsal.replies import Failure, Reply, bash, read, write
+from seawall.workspace.project import find_project
 from tests.phases import FOLDER, asked, plan, set_up, states, writes
 from tests.runs.supervising import (
     DRAFT,
@@ -22,6 +23,7 @@ from tests.runs.supervising import (
     question,
     refused,
     rewrites,
+    store,
     succeeds,
 )
 
@@ -147,12 +149,12 @@ def test_an_edit_is_checked_again_with_file_and_line_and_is_never_discarded(repo
 
 
 def test_the_next_planner_gets_the_reason_and_the_rejected_plan(repo):
-    drafted(repo, proposed("everything.py"))
+    drafted(repo, proposed("everything.py"), rejections=2)
     answer(repo, "reject", "Too much in one file")
     (request,) = ends(3, repo, {"planner": [proposes(proposed("a.py"))]}, "plan").requests
 
     assert "Too much in one file" in request.brief and "Write everything.py." in request.brief
-    assert "everything.py" not in question(repo).text
+    assert "everything.py" not in question(repo).text and "3 rejections" in question(repo).text
 
 
 @pytest.mark.parametrize("rejections", [2, 3])
@@ -188,20 +190,28 @@ def test_a_draft_that_is_gone_or_has_lost_its_number_is_not_approved(repo):
 
 
 def test_a_failed_plan_goes_back_to_the_planner_with_its_history(repo):
-    set_up(repo, {"01-01": plan("a.py")}, {"retries": 0, "integration_review": False})
+    set_up(repo, {}, {"retries": 0, "integration_review": False})
+    drafted(repo, proposed("a.py"))
+    answer(repo, "approve")
     ends(1, repo, {"executor": [writes(["a.py"])], "validator": [fail("It needs a parser first")]})
     answer(repo, "replan", "Start with the parser")
 
-    parts = proposes(proposed("parser.py"), proposed("b.py", depends_on=[1]))
+    # The last part has the old plan's very text, and must be run all the same.
+    parts = proposes(proposed("parser.py"), proposed("a.py", depends_on=[1]))
     (request,) = ends(3, repo, {"planner": [parts]}, "run", "1").requests
     assert all(
         one in request.brief for one in ("needs a parser first", "Start with the parser", "Write a.py.")
     )
     assert "Plan 01-01 is replaced" in answer(repo, "approve")
 
-    ends(0, repo, {"executor 01-01a": [writes(["parser.py"])], "executor 01-01": [writes(["b.py"])]})
+    ends(0, repo, {"executor 01-01a": [writes(["parser.py"])], "executor 01-01": [writes({"a.py": "new"})]})
     assert states(repo) == {"01-01a": "landed", "01-01": "landed"}
-    assert (repo.path / "b.py").exists() and not (repo.path / "a.py").exists()
+    assert repo.read("a.py") == "new" and repo.git("log", "--format=%s").count("feat(01-01)") == 1
+
+
+def test_giving_up_a_replacement_says_how_to_go_on_in_its_workstream(repo):
+    drafts.begin_draft(find_project(repo.path), store(repo), "Again", repo.path / FOLDER, "web", "01-01")
+    assert "seawall run 01 --ws web --retry" in succeeds(repo, "plan", "--abort")
 
 
 @pytest.mark.parametrize(("needs", "may_split"), [(["01-01"], True), ([], False)])

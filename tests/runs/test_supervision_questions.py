@@ -108,6 +108,15 @@ def test_a_bad_answer_is_named_and_loses_nothing(repo):
     assert store(repo).question(1).note == "The first"
 
 
+def test_a_decision_may_have_an_option_named_later(repo):
+    set_up(repo, {"01-01": plan(DECISION.replace('"files"', '"later"'))})
+    with ScriptedModel({}) as model:
+        terminal = Terminal(repo, "run", "1", env=model.env)
+        terminal.type("[not now]", "later")
+        terminal.end(0)
+    assert "later" in repo.read(f"{FOLDER}/01-01-SUMMARY.md")
+
+
 def costly(*calls, tokens):
     return Reply(*calls, usage={"input_tokens": tokens, "output_tokens": 0})
 
@@ -160,11 +169,18 @@ def test_the_users_commands_hear_of_questions_and_of_the_end(repo, tmp_path, cho
     log = tmp_path / "heard"
     tell = f'echo "$SEAWALL_EVENT|$SEAWALL_PHASE|$SEAWALL_MESSAGE" >> {shlex.quote(str(log))}'
     reply = f'{shlex.quote(sys.executable)} -m seawall answer "$SEAWALL_QUESTION" {choice} >/dev/null 2>&1'
-    notify = {"on_question": f"{tell}; {reply}", "on_done": tell, "on_failure": f"{tell}; exit 4"}
+    stay = f"(while [ -e {shlex.quote(str(log))} ]; do sleep 0.1; done) &"
+    notify = {
+        "on_question": f"{tell}; {reply}",
+        "on_done": f"{tell}; {stay}",
+        "on_failure": f"{tell}; exit 4",
+    }
     set_up(repo, {"01-01": plan(ACTION.replace("an account", "$(touch ran)"))}, {"notify": notify})
     ended = ends(code, repo, {})
 
     heard = log.read_text()
+    log.unlink()
+    assert "did not end" not in ended.stdout
     assert heard.startswith("question|01|q1: ") and "$(touch ran)" in heard
     assert heard.splitlines()[-1].startswith(f"{event}|01|Phase 01")
     assert not (repo.path / "ran").exists()

@@ -1,5 +1,7 @@
 """Changesets that wait for the user, and taking back what was delivered."""
 
+import pytest
+
 from seawall.rehearsal.model import ScriptedModel
 from seawall.rehearsal.replies import Reply, result, write
 from tests.phases import FOLDER, asked, plan, set_up, states, test_file, writes
@@ -118,16 +120,34 @@ def test_after_a_review_the_user_may_stop_continue_or_plan_again(repo):
     ]
 
 
-def test_a_branch_that_moved_during_review_goes_through_the_same_queue_and_merger(repo):
-    set_up(repo, {"01-01": plan("list.txt")}, QUIET, {"list.txt": "one\n"})
-    held(repo, {"01-01": {"list.txt": "one\ntheirs\n"}})
+@pytest.mark.parametrize(
+    ("choices", "code"), [(("approve", "approve"), 0), (("approve", "drop"), 1), (("skip", "approve"), 3)]
+)
+def test_a_branch_that_moved_during_review_goes_through_the_same_queue_and_merger(repo, choices, code):
+    set_up(repo, {"01-01": plan("list.txt"), "01-02": plan("b.py")}, QUIET, {"list.txt": "one\n"})
+    held(repo, {"01-01": {"list.txt": "one\ntheirs\n"}, "01-02": {"b.py": "x = 1\n"}})
     mine = repo.commit({"list.txt": "one\nmine\n"})
-    answer(repo, "approve")
+    for id, choice in zip(("01-01", "01-02"), choices, strict=True):
+        succeeds(repo, "review", choice, id)
 
-    ends(0, repo, {"merger": [[Reply(write("list.txt", "one\nmine\ntheirs\n"), result(status="done"))]]})
-    assert repo.read("list.txt") == "one\nmine\ntheirs\n"
+    merger = Reply(write("list.txt", both := "one\nmine\ntheirs\n"), result(status="done"))
+    assert len(ends(code, repo, {"merger": [[merger]]}, "review", "finalise").requests) == 1
+    assert repo.read("list.txt") == (both if choices[0] == "approve" else "one\nmine\n")
+    assert repo.git("show", "seawall/01-work:list.txt") == both.strip()
+    assert delivered(repo) == (["b.py"] if choices[1] == "approve" else [])
     assert mine in repo.git("rev-list", "HEAD")
-    assert open_questions(repo) == []
+    assert bool(open_questions(repo)) == ("skip" in choices)
+
+
+def test_one_plan_of_a_group_is_corrected_while_the_group_is_held_and_marked_incomplete(repo):
+    group = "cohesion_group: api"
+    set_up(repo, {"01-01": plan("a.py", header=group), "01-02": plan("b.py", header=group)}, QUIET)
+    held(repo, {"01-01": {"a.py": "x = 1\n"}, "01-02": {"b.py": "x = 1\n"}})
+    assert "api: rejected" in succeeds(repo, "review", "reject", "01-02", "--note", "Make it 2")
+
+    ends(3, repo, {}, "review", "finalise", "--stop")
+    assert states(repo) == {"01-01": "landed", "01-02": "waiting"} and delivered(repo) == []
+    assert "Incomplete: 01-02" in succeeds(repo, "review")
 
 
 def test_undo_reverts_a_plan_and_its_summary_and_running_it_again_makes_new_commits(repo):
