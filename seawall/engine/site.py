@@ -15,7 +15,7 @@ from seawall.plans.model import Phase, Plan
 from seawall.settings import Settings
 from seawall.workspace.history import History
 from seawall.workspace.pool import Pool, Slot
-from seawall.workspace.project import Project
+from seawall.workspace.project import Project, spellings
 from seawall.workspace.sandbox import Sandbox
 from seawall.workspace.setup import set_up
 from seawall.workspace.shell import Shell
@@ -67,8 +67,10 @@ class Site(Office):
 
     @property
     def roots(self) -> tuple[str, ...]:
-        """The absolute paths by which a plan may mean the project."""
-        return (*self.phase.author_roots, str(self.project.root))
+        """The absolute paths by which a plan, or a command in the settings, may mean the project."""
+        commands = [str(value) for key, value in self.settings.items() if key.endswith("_command")]
+        text = "\n".join([*commands, *(plan.body for plan in self.phase.plans.values())])
+        return (*self.phase.author_roots, *spellings(self.project.root, text))
 
     def plan(self, job: Job) -> Plan:
         """The job's plan. A job for the whole phase has one made up, with every plan's files."""
@@ -101,7 +103,9 @@ class Site(Office):
         slot = self.pool.take(commit, holder, new)
         cancelled = False
         try:
-            worktree = await asyncio.to_thread(self.pool.prepare, slot, commit, holder)
+            plans = (self.plan(job) for job in self.ledger.plans if self.holder(job) == holder)
+            declared = [self.project.prefix + file for plan in plans for file in plan.files]
+            worktree = await asyncio.to_thread(self.pool.prepare, slot, commit, holder, declared)
             folder = slot.folder / self.project.prefix
             folder.mkdir(parents=True, exist_ok=True)
             desk = Desk(slot, worktree, Shell(self.sandbox, slot.folder, folder, slot.scratch))

@@ -26,17 +26,23 @@ def check_room(project: Project, exit_code: int = UNFINISHED) -> None:
             )
 
 
+def open_up(folder: Path) -> None:
+    """Give the owner back what a tool took away: Go, for one, leaves its folders read-only."""
+    folder.chmod(0o700)
+    for parent, folders, files in os.walk(folder):
+        for names, rights in ((folders, 0o700), (files, 0o400)):
+            for path in (Path(parent, name) for name in names):
+                if (mode := path.lstat().st_mode) & rights != rights and not path.is_symlink():
+                    path.chmod(mode | rights)
+
+
 def remove_tree(folder: Path) -> None:
-    """Never follows a link. Some tools, such as Go, leave their folders read-only."""
+    """Never follows a link."""
     shutil.rmtree(folder, ignore_errors=True)
     if folder.is_symlink():
         folder.unlink()
     elif folder.exists():
-        folder.chmod(0o700)
-        for parent, names, _ in os.walk(folder):
-            for inner in (Path(parent, name) for name in names):
-                if not inner.is_symlink():
-                    inner.chmod(0o700)
+        open_up(folder)
         shutil.rmtree(folder)
 
 

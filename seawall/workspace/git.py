@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,9 @@ _CONFIG = (
     "log.showSignature=false",
 )
 _OPTIONS = ("--no-pager", "--no-optional-locks", *(word for item in _CONFIG for word in ("-c", item)))
+# A new worktree inherits the user's sparse checkout, and checks would then pass for want of their tests.
+WHOLE_TREE = ("-c", "core.sparseCheckout=false", "-c", "index.sparse=false")
+LOCK_SECONDS = 1  # an editor's or a prompt's `git status` holds the index for less
 
 
 class GitError(SeawallError):
@@ -44,21 +48,27 @@ class Git:
         done = self.run(*args, feed=feed, env=env, timeout=timeout)
         if done.returncode:
             said = (done.stderr or done.stdout).decode(errors="replace").strip()
-            raise GitError(f"git {args[0]} failed in {self.folder}: {said}")
+            raise GitError(f"git {_verb(args)} failed in {self.folder}: {said}")
         return os.fsdecode(done.stdout).removesuffix("\n")
 
     def run(
         self, *args: str, feed: bytes = b"", env: Mapping[str, str] | None = None, timeout: float = 600
     ) -> subprocess.CompletedProcess[bytes]:
-        where = (f"--git-dir={self.git_dir}", f"--work-tree={self.folder}") if self.git_dir else ()
+        ours = (*WHOLE_TREE, f"--git-dir={self.git_dir}", f"--work-tree={self.folder}")
+        argv = ("git", *_OPTIONS, *(ours if self.git_dir else ()), *args)
         environment = process.clean_environment() | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **(env or {})}
+        deadline = time.monotonic() + LOCK_SECONDS
         try:
-            argv = ("git", *_OPTIONS, *where, *args)
-            return process.run(argv, self.folder, environment, feed=feed, timeout=timeout)
+            while True:
+                done = process.run(argv, self.folder, environment, feed=feed, timeout=timeout)
+                locked_out = done.returncode and b"index.lock': File exists" in done.stderr
+                if not locked_out or time.monotonic() > deadline:
+                    return done
+                time.sleep(0.05)
         except subprocess.TimeoutExpired:
             raise GitError(
-                f"git {args[0]} gave no answer in {timeout:g} s. Commit signing or a filter may be waiting "
-                "for input: unlock it, then run again."
+                f"git {_verb(args)} gave no answer in {timeout:g} s. Commit signing or a filter may be "
+                "waiting for input: unlock it, then run again."
             ) from None
 
     def ok(self, *args: str) -> bool:
@@ -83,3 +93,7 @@ class Git:
 
     def contains(self, commit: str, ancestor: str) -> bool:
         return commit == ancestor or self.ok("merge-base", "--is-ancestor", ancestor, commit)
+
+
+def _verb(args: Iterable[str]) -> str:
+    return next((word for word in args if not word.startswith("-") and "=" not in word), "")

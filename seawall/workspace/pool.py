@@ -4,12 +4,14 @@ import filecmp
 import json
 import os
 import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from seawall.files import write_text
-from seawall.workspace.disk import check_room, remove_tree
+from seawall.workspace.disk import check_room, open_up, remove_tree
+from seawall.workspace.git import WHOLE_TREE, GitError
 from seawall.workspace.project import Project
 from seawall.workspace.worktree import Worktree
 
@@ -40,6 +42,7 @@ class Slot:
 
     @property
     def holder_note(self) -> Path:
+        """The holder's name, and then each path that its plan declares, on lines of their own."""
         return self.home / "holder"
 
 
@@ -67,19 +70,19 @@ class Pool:
         self._free.remove(slot)
         return slot
 
-    def prepare(self, slot: Slot, commit: str, holder: str = "") -> Worktree:
+    def prepare(self, slot: Slot, commit: str, holder: str = "", declared: Sequence[str] = ()) -> Worktree:
         """Check the commit out. A holder gets its unfinished files back, and they are kept from now on."""
         check_room(self._project)
         worktree = slot.worktree = slot.worktree or self._add(slot, commit)
         self.keep_work(slot)
-        worktree.reset(commit)
+        _insist(slot, lambda: worktree.reset(commit))
         remove_tree(slot.scratch)
         slot.scratch.mkdir(exist_ok=True)
         slot.last_holder = holder
         if holder:
             if saved := self.unfinished(holder):
                 worktree.bring_back(saved)
-            write_text(slot.holder_note, holder)
+            write_text(slot.holder_note, "\n".join([holder, *declared]))
         return worktree
 
     def give_back(self, slot: Slot) -> None:
@@ -87,12 +90,8 @@ class Pool:
 
     def keep_work(self, slot: Slot) -> None:
         """Save what the slot's holder left uncommitted."""
-        if slot.worktree is None or not slot.holder_note.exists():
-            return
-        holder = slot.last_holder = slot.holder_note.read_text(encoding="utf-8")
-        ignored = [path for path in slot.worktree.ignored_files() if not self._is_copy(slot, path)]
-        self.note_unfinished(holder, slot.worktree.save(holder, [*slot.worktree.loose_files(), *ignored]))
-        slot.holder_note.unlink()
+        if (worktree := slot.worktree) and slot.holder_note.exists():
+            _insist(slot, lambda: self._save(slot, worktree))
 
     def keep_all_work(self) -> None:
         for slot in self.slots:
@@ -123,6 +122,13 @@ class Pool:
         self.slots, self._free = [], []
         return len(links)
 
+    def _save(self, slot: Slot, worktree: Worktree) -> None:
+        holder, *declared = slot.holder_note.read_text(encoding="utf-8").split("\n")
+        ignored = [path for path in worktree.ignored_files(declared) if not self._is_copy(slot, path)]
+        self.note_unfinished(holder, worktree.save(holder, [*worktree.loose_files(), *ignored]))
+        slot.last_holder = holder
+        slot.holder_note.unlink()
+
     def _is_ours(self, link: Path) -> bool:
         """Also if it was made before the repository moved, when the cache had another name."""
         caches = self._project.cache.parent
@@ -142,7 +148,7 @@ class Pool:
         slot.home.mkdir(parents=True, exist_ok=True)
         options = ("--quiet", "--detach", "--no-checkout", "--force", "--force")
         with self._adding:
-            self._project.git("worktree", "add", *options, str(slot.folder), commit)
+            self._project.git(*WHOLE_TREE, "worktree", "add", *options, str(slot.folder), commit)
         pointer = (slot.folder / ".git").read_text(encoding="utf-8").removeprefix("gitdir: ").rstrip("\n")
         git_dir = (slot.folder / pointer).resolve()
         write_text(slot.git_dir_note, str(git_dir))
@@ -164,6 +170,15 @@ class Pool:
         worktree = Worktree(slot.folder, git_dir)
         worktree.head = worktree.git.resolve("HEAD")
         return worktree if worktree.head else None
+
+
+def _insist(slot: Slot, action: Callable[[], None]) -> None:
+    """A folder that a test left read-only would otherwise stop this run, and every later one."""
+    try:
+        action()
+    except (GitError, PermissionError):
+        open_up(slot.folder)
+        action()
 
 
 def _target(link: Path) -> Path:

@@ -2,12 +2,16 @@
 
 import hashlib
 import os
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from seawall.errors import SeawallError
 from seawall.settings import SETTINGS_FILE
 from seawall.workspace.git import Git
+
+_ABSOLUTE = re.compile(r"""(?<![\w.:/])(~|\$\{?HOME\}?)?(/[^\s"'`<>;&|\0]{1,300})""")
 
 
 @dataclass(frozen=True)
@@ -56,3 +60,14 @@ def find_project(start: Path | None = None) -> Project:
     inside = (folder for folder in (here, *here.parents) if folder.is_relative_to(top))
     marked = (one for one in inside if (one / ".planning").is_dir() or (one / SETTINGS_FILE).is_file())
     return Project(next(marked, top), top, common_dir)
+
+
+@lru_cache(maxsize=1)
+def spellings(folder: Path, text: str) -> tuple[str, ...]:
+    """The folder's own path, and the others by which the text may reach it: from `~`, or through a link."""
+    paths = {Path(f"{'~' if home else ''}{rest}") for home, rest in _ABSOLUTE.findall(text)}
+    named = {str(one) for path in paths for one in (path, *path.parents)} - {"~"}
+    linked = (one for one in named if os.path.realpath(os.path.expanduser(one)) == str(folder))
+    home = Path.home().resolve()
+    from_home = [f"~/{folder.relative_to(home)}"] if home in folder.parents else []
+    return tuple(sorted({str(folder), *from_home, *linked}))

@@ -2,12 +2,13 @@
 
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from seawall.guard.diff import Change
 from seawall.guard.roles import is_secret_path
-from seawall.guard.secrets import redact
+from seawall.guard.secrets import without_keys
 from seawall.workspace.git import Git
 from seawall.workspace.history import Changed, History, statuses
 from seawall.workspace.setup import KEPT
@@ -15,7 +16,9 @@ from seawall.workspace.setup import KEPT
 # Never anyone's work, and too large to list when the project forgets to ignore them.
 _UNLISTED = [f"--exclude={name}" for name in ("node_modules", ".venv", "__pycache__")]
 _REBUILT = {*KEPT, "dist", "build", "out", "coverage", "htmlcov", "bin", "obj", "__pycache__"}
+_LEAVINGS = (".coverage", ".DS_Store", ".eslintcache", ".pyc", ".tsbuildinfo")
 _LARGEST_SAVED = 50_000_000
+_MOST_BY_HAND = (200, 10_000_000)  # files and bytes: an ignored folder that holds more is a tool's
 
 
 class Worktree:
@@ -54,18 +57,23 @@ class Worktree:
     def tree_with(self, paths: Iterable[str], redacted: bool = False) -> str:
         """The head's tree with these paths as they are now."""
         index = {"GIT_INDEX_FILE": str(self._git_dir / "seawall-index")}
-        paths = list(paths)
-        hidden = self._hide_secrets(paths) if redacted else {}
+        paths = set(paths)
+        files = set(filter(self._is_file, paths))
+        masked = self._masked(sorted(files)) if redacted else {}
         self.git("read-tree", self.head, env=index)
-        plain = b"".join(os.fsencode(path) + b"\0" for path in paths if path not in hidden)
-        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", feed=plain, env=index)
-        for path, blob in hidden.items():
-            self.git("update-index", "--add", "--replace", "--cacheinfo", "100644", blob, path, env=index)
+        for how, entries in (
+            (("--force-remove", "--stdin"), paths - files),
+            (("--add", "--replace", "--stdin"), files - masked.keys()),
+            (("--add", "--replace", "--index-info"), masked.values()),
+        ):
+            if feed := b"".join(os.fsencode(entry) + b"\0" for entry in sorted(entries)):
+                self.git("update-index", "-z", *how, feed=feed, env=index)
         return self.git("write-tree", env=index)
 
     def restore(self, changed: Changed, source: str) -> None:
-        for path in (path for path, status in changed.items() if status == "A"):
-            (self.folder / path).unlink(missing_ok=True)
+        """Undo changes that were made since `source`."""
+        for path in (path for path, status in changed.items() if status == "A" and self._is_file(path)):
+            (self.folder / path).unlink()
         tracked = (path for path, status in changed.items() if status != "A")
         self.git.on_paths("restore", f"--source={source}", "--worktree", paths=tracked)
 
@@ -82,20 +90,26 @@ class Worktree:
     def loose_files(self) -> list[str]:
         return [path for path, status in self.changed().items() if status != "A" or not _is_cache(path)]
 
-    def ignored_files(self) -> list[str]:
-        """Those that reusing this worktree would destroy, and that no tool could make again."""
+    def ignored_files(self, declared: Collection[str] = ()) -> list[str]:
+        """Those that reusing this worktree would destroy, and that are declared or look like no tool's."""
         options = ("--others", "--ignored", "--exclude-standard")
         entries = self.git.paths("ls-files", *options, "--directory")
-        entries = [f":(literal){entry}" for entry in entries if not _is_rebuilt(entry)]
-        ignored = self.git.paths("ls-files", *options, "--", *entries[:1000]) if entries else []
-        return [path for path in ignored if not _is_rebuilt(path) and not path.endswith("/")]
+        wanted = [path for path in declared if path.startswith(tuple(entries)) and self._is_file(path)]
+        entries = [entry for entry in entries if not _is_rebuilt(entry)][:1000]
+        literal = [f":(literal){entry}" for entry in (*wanted, *entries)]
+        ignored = self.git.paths("ls-files", *options, "--", *literal) if literal else []
+        groups = defaultdict(list)
+        for path in (path for path in ignored if not _is_rebuilt(path)):
+            groups[next((one for one in entries if path.startswith(one)), path)].append(path)
+        kept = [path for group in groups.values() if self._is_modest(group) for path in group]
+        return [path for path in {*kept, *set(wanted).intersection(ignored)} if self._is_file(path)]
 
     def bring_back(self, saved: str) -> None:
         """Put saved work back, apart from files that have been committed differently since."""
         parent = f"{saved}^"
         moved_on = self.history.changed(parent, self.head)
-        paths = (path for path in self.history.changed(parent, saved) if path not in moved_on)
-        self.git.on_paths("restore", f"--source={saved}", "--worktree", paths=paths)
+        undone = self.history.changed(saved, parent)
+        self.restore({path: status for path, status in undone.items() if path not in moved_on}, saved)
 
     def _untracked(self) -> list[str]:
         paths = self.git.paths("ls-files", "--others", "--exclude-standard", *_UNLISTED)
@@ -112,19 +126,29 @@ class Worktree:
         new = os.fsencode(os.readlink(file)) if file.is_symlink() else self._start_of(file)
         return Change(path, "A" if status == "A" else "M", old, new, file.is_symlink())
 
-    def _hide_secrets(self, paths: Iterable[str]) -> dict[str, str]:
-        blobs = {}
-        for path in paths:
+    def _masked(self, paths: list[str]) -> dict[str, str]:
+        """An index entry for each file that holds a key, with the key left out."""
+        entries = {}
+        for path, old in zip(paths, self.history.blobs(self.head, paths), strict=True):
             file = self.folder / path
-            if not file.is_symlink() and file.is_file():
-                text = os.fsdecode(file.read_bytes())
-                if (clean := redact(text)) != text:
-                    blobs[path] = self.git("hash-object", "-w", "--stdin", feed=os.fsencode(clean))
-        return blobs
+            text = "" if file.is_symlink() else os.fsdecode(file.read_bytes())
+            if (clean := without_keys(path, text, os.fsdecode(old))) != text:
+                blob = self.git("hash-object", "-w", "--stdin", feed=os.fsencode(clean))
+                entries[path] = f"{'100755' if file.stat().st_mode & 0o100 else '100644'} {blob}\t{path}"
+        return entries
+
+    def _is_file(self, path: str) -> bool:
+        """As git sees it: not a folder or a pipe, and not beyond a link."""
+        file = self.folder / path
+        beyond = any(os.path.islink(self.folder / above) for above in Path(path).parents[:-1])
+        return not beyond and (os.path.islink(file) or os.path.isfile(file))
+
+    def _is_modest(self, paths: list[str]) -> bool:
+        files, size = _MOST_BY_HAND
+        return len(paths) == 1 or (len(paths) <= files and sum(map(self._size, paths)) <= size)
 
     def _size(self, path: str) -> int:
-        file = self.folder / path
-        return file.lstat().st_size if file.exists() else 0
+        return (self.folder / path).lstat().st_size if self._is_file(path) else 0
 
     @staticmethod
     def _start_of(file: Path) -> bytes:
@@ -139,4 +163,6 @@ def _is_cache(path: str) -> bool:
 
 
 def _is_rebuilt(path: str) -> bool:
-    return any(part in _REBUILT or part.endswith((".egg-info", "_cache")) for part in path.split("/")[:-1])
+    *folders, name = path.split("/")
+    made = (folder in _REBUILT or folder.endswith((".egg-info", "_cache")) for folder in folders)
+    return any(made) or name.endswith(_LEAVINGS)

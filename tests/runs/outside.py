@@ -7,6 +7,8 @@ import threading
 import psutil
 
 from seawall.rehearsal.replies import Reply, finish, write
+from seawall.workspace.pool import Pool
+from seawall.workspace.project import find_project
 from tests.phases import run, writes
 
 ONE_FILE = {"executor": [writes(["a.py"])]}
@@ -29,6 +31,14 @@ def run_for_free(repo, code=0, **options):
     ended = run(repo, {}, **options)
     assert (ended.returncode, ended.requests) == (code, []), ended.said
     return ended
+
+
+def lend(repo, holder="", declared=()):
+    """A slot of the pool at HEAD, as an agent would get it."""
+    pool = Pool(find_project(repo.path))
+    slot = pool.take(new=True)
+    pool.prepare(slot, repo.git("rev-parse", "HEAD"), holder, declared)
+    return slot
 
 
 def subjects(repo, name="HEAD"):
