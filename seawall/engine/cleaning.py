@@ -71,7 +71,11 @@ def _discard(project: Project, store: Store, run: Run) -> Refs:
 def _undelivered(git: Git, runs: list[Run]) -> list[str]:
     """The branches that are left, and the hidden refs that hold more than those."""
     branches = list(_refs(git, *(f"refs/heads/{run.branch}" for run in runs))) if runs else []
-    return [*branches, *_refs(git, *(f"--no-merged={branch}" for branch in branches), "refs/seawall/")]
+    hidden = _refs(git, *(f"--no-merged={branch}" for branch in branches), "refs/seawall/")
+    # One that is delivered is left only because a worktree has it checked out.
+    ours = current_branch(git)
+    delivered = _refs(git, "--merged=HEAD", *branches) if ours and not ours.startswith("seawall/") else {}
+    return [*(branch for branch in branches if branch not in delivered), *hidden]
 
 
 def _places(run: Run) -> tuple[str, str]:

@@ -1,15 +1,14 @@
 """Delivery: the user's branch is fast-forwarded to a green commit, or nothing of theirs is touched."""
 
 import asyncio
-import time
 
 from seawall.engine.branch import bring_in, current_branch
 from seawall.engine.site import Site
 from seawall.engine.state import INCOMING
-from seawall.workspace.checkout import checked_out_at, lock_files, under_way
+from seawall.workspace.checkout import checked_out_at, locked, under_way
 
 MOST_MERGES = 5  # of a branch that keeps moving
-_LOCK_SECONDS = 1  # an editor's `git status` holds the index for less
+_ONLY_FORWARD = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures")
 
 
 class Moved(Exception):
@@ -105,30 +104,21 @@ def _was_squashed(site: Site, theirs: str) -> bool:
 
 def fast_forward(site: Site, commit: str) -> str:
     """Why git would not do it, or nothing."""
-    if refusal := _unsafe(site, commit):
+    git = site.project.git
+    if refusal := locked(git) or _brings_back(site, commit):
         return refusal
-    options = (
-        "--ff-only",
-        "--no-overwrite-ignore",
-        "--no-autostash",
-        "--no-verify-signatures",
-        "--no-squash",
-    )
-    done = site.project.git.run("merge", *options, "--quiet", commit)
+    # The user's own options for merging could turn this into something else. `-c` can't name every branch.
+    plain = f"--config-env=branch.{current_branch(git) or 'HEAD'}.mergeOptions=NOTHING"
+    done = git.run(plain, "merge", *_ONLY_FORWARD, "--strategy=ort", "--quiet", commit, env={"NOTHING": ""})
     if not done.returncode:
         return ""
     said = done.stderr.decode(errors="replace").partition("\nPlease ")[0].removeprefix("error: ").strip()
     return f"Git would not update your checkout:\n{said}\nClear that, then run again."
 
 
-def _unsafe(site: Site, commit: str) -> str:
-    """The cases in which git would change the user's files, and should not."""
-    git, deadline = site.project.git, time.monotonic() + _LOCK_SECONDS
-    while locks := lock_files(git):
-        if time.monotonic() > deadline:
-            return f"Git is locked by {locks[0]}. If no git command is running, delete it. Then run again."
-        time.sleep(0.1)
-    deleted = set(git.paths("ls-files", "--deleted"))
+def _brings_back(site: Site, commit: str) -> str:
+    """Git does not count a deleted file as a change to protect."""
+    deleted = set(site.project.git.paths("ls-files", "--deleted"))
     changed = site.history.changed("HEAD", commit) if deleted else {}
     if back := [path for path, status in changed.items() if status != "D" and path in deleted]:
         return f"You have deleted {', '.join(back[:5])}, which this work changes. Restore it, then run again."

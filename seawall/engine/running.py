@@ -28,6 +28,7 @@ from seawall.engine.site import Office, Site
 from seawall.engine.snapshot import Snapshot, snapshot_of
 from seawall.engine.state import RunState
 from seawall.guard.secrets import redact
+from seawall.workspace.checkout import locked
 from seawall.workspace.strays import end_strays
 
 
@@ -76,6 +77,7 @@ def see_through(office: Office, work: Coroutine[Any, Any, RunState]) -> None:
         if stored := office.ledger.store.run(run.key):
             stored.state, stored.message = "unfinished", redact(str(error) or repr(error))
             office.ledger.store.save_run(stored)
+            office.ledger.store.flush()
         raise
     stored = office.ledger.store.run(run.key) if run.state == "interrupted" else None
     if stored:
@@ -102,8 +104,9 @@ async def _conduct(site: Site, order: Order, watch: Watcher) -> RunState:
     try:
         while True:
             site.run.message = await _work_and_deliver(site, conductor, checkpoint)
-            if not obstacle(site):
+            if not (held := obstacle(site) or locked(site.project.git)):
                 record(site)
+            site.run.message = site.run.message or held
             offer(site)
             if not await lookout.last_word():
                 break

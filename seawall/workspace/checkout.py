@@ -1,8 +1,9 @@
 """What can be seen of the user's checkout before it is touched."""
 
+import time
 from pathlib import Path
 
-from seawall.workspace.git import Git
+from seawall.workspace.git import LOCK_SECONDS, Git
 
 _UNDER_WAY = {
     "rebase-merge": "rebase",
@@ -20,10 +21,15 @@ def under_way(git: Git) -> str:
     return what and f"A {what} is under way in your checkout. Finish or abort it, then run again."
 
 
-def lock_files(git: Git) -> list[Path]:
-    """Git finds some of these only after it has changed the files and the index."""
-    branch = git.maybe("symbolic-ref", "--quiet", "HEAD")
-    return _existing(git, *(f"{name}.lock" for name in ("index", "HEAD", "ORIG_HEAD", branch) if name))
+def locked(git: Git) -> str:
+    """A sentence on a lock that stays, or nothing. Git finds some only after it has changed the index."""
+    branch, deadline = git.maybe("symbolic-ref", "--quiet", "HEAD"), time.monotonic() + LOCK_SECONDS
+    names = [f"{name}.lock" for name in ("index", "HEAD", "ORIG_HEAD", branch) if name]
+    while locks := _existing(git, *names):
+        if time.monotonic() > deadline:
+            return f"Git is locked by {locks[0]}. If no git command is running, delete it. Then run again."
+        time.sleep(0.1)
+    return ""
 
 
 def checked_out_at(git: Git, branch: str) -> str:

@@ -2,6 +2,7 @@
 
 import subprocess
 
+from seawall.workspace import git
 from tests.phases import FOLDER, asked, plan, run, set_up, writes
 from tests.repo import Repo
 from tests.runs.outside import ONE_FILE, hold_delivery, meanwhile, on_disk, refs, run_for_free, subjects
@@ -11,6 +12,7 @@ def test_unsaved_work_survives_and_delivery_waits_for_whatever_is_in_the_way(rep
     files = dict.fromkeys(["a.py", "b.py", "staged.txt", "unstaged.txt"], "old = 1\n")
     start = set_up(repo, {"01-01": plan("a.py", "b.py", "local.py")}, files=files)
     repo.git("config", "merge.autoStash", "true")
+    repo.git("config", "branch.main.mergeOptions", "--squash --strategy=ours")
     repo.write({"unstaged.txt": "stashed\n"})
     repo.git("stash")
     repo.write(dict.fromkeys(["a.py", "staged.txt", "unstaged.txt", "untracked.txt"], "mine = 1\n"))
@@ -47,10 +49,30 @@ def test_unsaved_work_survives_and_delivery_waits_for_whatever_is_in_the_way(rep
     assert repo.git("stash", "list") == stash
 
 
+def test_a_lock_holds_the_records_back_and_leaves_nothing_staged(repo):
+    set_up(repo, {"01-01": plan("a.py")})
+    hold_delivery(repo)
+    repo.git("merge", "seawall/01-work")
+    repo.write({".git/refs/heads/main.lock": ""})
+    assert "Git is locked by" in run_for_free(repo, 1).said
+    assert repo.git("status", "--short") == ""
+
+
+def test_an_index_that_is_locked_for_a_moment_is_waited_for(repo, monkeypatch):
+    repo.write({".git/index.lock": "", "new.txt": "new\n"})
+    monkeypatch.setattr(git, "LOCK_SECONDS", 60)
+    monkeypatch.setattr(git.time, "sleep", lambda _: (repo.path / ".git/index.lock").unlink(missing_ok=True))
+    git.Git(repo.path)("add", "new.txt")
+    assert repo.git("status", "--short") == "A  new.txt"
+
+
 def test_a_detached_linked_worktree_entered_by_a_subfolder_is_all_that_moves(repo, tmp_path):
     main = set_up(repo, {"01-01": plan("a.py")})
     repo.git("worktree", "add", "--detach", str(tmp_path / "linked ü"))
     linked, decoy = Repo(tmp_path / "linked ü"), Repo.create(tmp_path / "decoy")
+    repo.git("clone", "--bare", ".", str(tmp_path / "origin"))
+    repo.git("remote", "add", "--fetch", "origin", str(tmp_path / "origin"))
+    repo.git("remote", "set-head", "origin", "main")
     linked.commit({"unpushed.txt": "local\n"})
     decoy.write({"lib/unittest.py": "raise SystemExit('the inherited PYTHONPATH was used')\n"})
     untouched = on_disk(decoy), on_disk(repo)
@@ -68,6 +90,7 @@ def test_a_detached_linked_worktree_entered_by_a_subfolder_is_all_that_moves(rep
     assert (linked.read("a.py"), linked.read("unpushed.txt")) == ("x = 1\n", "local\n")
     assert (linked.git("branch", "--show-current"), repo.git("rev-parse", "main")) == ("", main)
     assert (on_disk(decoy), on_disk(repo)) == untouched
+    assert {line.split()[0] for line in repo.git("ls-remote").splitlines()} == {main}
     linked.seawall("clean")
     assert refs(repo, "refs/heads/seawall"), "a detached HEAD alone would not keep the work"
 
