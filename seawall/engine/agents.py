@@ -132,6 +132,7 @@ class Agent:
             ending = await run_agent(assignment)
             on_usage(ending.usage)
             span.outcome = ending.kind
+        ledger.store.flush()
         self._raise_unless_its_own(ending, halt())
         return ending
 

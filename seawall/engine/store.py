@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
@@ -40,7 +40,10 @@ class DamagedStore(SeawallError):
 class Store:
     def __init__(self, state: Path, check: bool = False) -> None:
         self.path = state / "state.db"
-        state.mkdir(parents=True, exist_ok=True)
+        if not self.path.exists():
+            self._create()
+        if not self.path.stat().st_size:  # SQLite would take it for a new one, and delete its log
+            raise self._damaged("it is empty")
         self._db = sqlite3.connect(self.path, isolation_level=None, timeout=_BUSY_SECONDS)
         try:
             self._db.execute("PRAGMA journal_mode=WAL")
@@ -184,10 +187,31 @@ class Store:
             make, f"SELECT data, id, choice, note FROM questions WHERE {where} ORDER BY id", value
         )
 
+    def _create(self) -> None:
+        """In one step, so that a database with no tables can only be a damaged one."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        for leftover in self.path.parent.glob("state.db-*"):
+            leftover.unlink()
+        draft = self.path.with_name("state.db-new")
+        script = [
+            "PRAGMA synchronous=OFF",
+            *_MIGRATIONS[0],
+            "PRAGMA user_version=1",
+            "PRAGMA journal_mode=WAL",
+        ]
+        try:
+            with closing(sqlite3.connect(draft)) as db:
+                db.executescript(";".join(script))
+        except sqlite3.DatabaseError as error:
+            raise self._unusable(error) from None
+        draft.replace(self.path)
+
     def _migrate(self) -> None:
         if self._version() == len(_MIGRATIONS):
             return
         with self.transaction():
+            if not self._version():
+                raise self._damaged("it has no tables")
             if self._version() > len(_MIGRATIONS):
                 raise SeawallError(f"{self.path} was written by a newer Seawall. Upgrade this one.")
             for statements in _MIGRATIONS[self._version() :]:
@@ -220,7 +244,7 @@ class Store:
         advice = "Put that right, then run again."
         return SeawallError(f"{self.path} can't be used: {error}. {advice}", UNFINISHED)
 
-    def _damaged(self, error: Exception) -> DamagedStore:
+    def _damaged(self, error: object) -> DamagedStore:
         advice = "`seawall run` will set it aside and ask how to go on."
         return DamagedStore(f"{self.path} is damaged ({error}). {advice}")
 

@@ -8,18 +8,10 @@ import pytest
 
 from seawall.rehearsal.replies import Reply, bash, finish, write
 from seawall.workspace.disk import mark_cache, remove_orphans
-from seawall.workspace.pool import Pool
 from seawall.workspace.project import find_project
 from tests.phases import FOLDER, asked, done, plan, run, set_up, status, writes
 from tests.repo import Repo
-from tests.runs.outside import ONE_FILE, hold_delivery, refs, run_for_free, subjects
-
-
-def lend(repo, holder=""):
-    pool = Pool(find_project(repo.path))
-    slot = pool.take(new=True)
-    pool.prepare(slot, repo.git("rev-parse", "HEAD"), holder)
-    return slot
+from tests.runs.outside import ONE_FILE, hold_delivery, lend, refs, run_for_free, subjects
 
 
 def test_an_unfinished_task_is_saved_before_its_worktree_is_reused(repo):
@@ -115,8 +107,8 @@ def test_the_old_cache_of_a_deleted_repository_goes_unless_it_holds_work(repo, t
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda data: b"not a database" + data[14:], lambda data: data.replace(b'"landings"', b"'landings'")],
-    ids=["its header", "inside a row"],
+    [lambda data: b"", lambda data: data.replace(b'"landings"', b"'landings'")],
+    ids=["emptied", "inside a row"],
 )
 def test_a_damaged_database_is_set_aside_and_the_run_goes_on_from_git(repo, damage):
     set_up(repo, {"01-01": plan("a.py")})
