@@ -56,7 +56,10 @@ def _choose(root: Path, approach: str) -> None:
     from seawall.crew.definitions import rewrite_approach
 
     refuse_home(root)
-    previous = load_settings(root)["approach"]
+    try:
+        previous = load_settings(root)["approach"]
+    except SeawallError:
+        previous = approach  # the old value may be what is wrong; saving refuses any other fault of the file
     now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     save_settings(root, {"approach": approach, "approach_set_at": now})
     rewrite_approach(root, approach)

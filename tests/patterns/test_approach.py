@@ -7,6 +7,7 @@ import pytest
 
 from seawall.patterns.approach import approach_rank, approach_text
 from seawall.patterns.stack import project_kind
+from seawall.settings import load_settings
 
 SETTINGS = ".claude/seawall.json"
 
@@ -115,3 +116,9 @@ def test_setting_the_approach_loads_no_parser(repo):
     assert "seawall.patterns.approach" in loaded
     assert "ast_grep_py" not in loaded
     assert "claude_agent_sdk" not in loaded
+
+
+def test_setting_an_approach_replaces_one_that_cannot_be_used(repo):
+    repo.write({SETTINGS: {"approach": "sideways", "concurrency": 2}})
+    assert repo.seawall("approach", "ui-first").returncode == 0
+    assert [load_settings(repo.path)[key] for key in ("approach", "concurrency")] == ["ui-first", 2]
