@@ -15,8 +15,8 @@ LIMIT = 2400  # bytes; with the approach and the marks, a definition's block sta
 
 _HEADING = (
     "## This codebase's conventions\n"
-    "Write code that looks as if the same people wrote it. Where nothing is said here, or the file that you "
-    "are changing differs, follow that file and its neighbours."
+    "New code should look as if the same people wrote it. Where nothing is said here, or a file differs, "
+    "that file and its neighbours are the guide."
 )
 
 # A small project is listed anew each time, as a run may give it its first code. A large one is slow to
