@@ -55,6 +55,7 @@ _LIKELY = (
 )
 _CREDENTIALS = ("_KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "_PASS", "_PAT", "CREDENTIALS")
 _SECRET_NAME = "SECRET|PASSW|APIKEY|(^|_)(KEY|TOKEN|PASS|PAT|SALT)(_|$)"
+_HARMLESS_NAME = "PUBLI|^VITE_|_(ID|URL|FILE|PATH)$"
 _ASSIGNMENT = r"""(?m)^[ \t]*(?:export +)?(\w+) *= *(?:"([^"\n]*)"|'([^'\n]*)'|(\S*))"""
 _FAKE_WORDS = names("example sample test fake dummy mock placeholder your change redact")
 _FAKE_RUNS = ("xxxxx", "aaaaaaaa", "00000000", "12345678", "abcdefgh")
@@ -78,9 +79,7 @@ def credentials_in(env_file: str) -> dict[str, str]:
         value = "".join(forms)
         if login := re.search("://[^:/@]*:([^/@]+)@", value):
             value = login[1]
-        elif not re.search(_SECRET_NAME, name.upper()) or re.search(
-            "PUBLI|^VITE_|_(ID|URL|FILE|PATH)$", name
-        ):
+        elif not re.search(_SECRET_NAME, name.upper()) or re.search(_HARMLESS_NAME, name.upper()):
             continue
         is_random = len(value) >= 12 and re.search(r"\d|[a-z][A-Z].*[a-z][A-Z]", value)
         if is_random and looks_real(value) and not value.startswith(("/", "~/", "./", "${")):

@@ -7,7 +7,7 @@ import re
 # A lifted document leaves a plain redirect behind: from this, and its number.
 LIFTED = "/dev/fd/heredoc-"
 _TOKEN = re.compile(
-    r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;&|(])#[^\n]*|<<<|\(\([^\n]*?\)\)|\n"""
+    r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<![^\s;&|(])#[^\n]*|<<<|\(\([^\n]{0,200}?\)\)|\n"""
     r"""|<<(?P<tabs>-?)[ \t]*(?P<word>'[\w-]+'|"[\w-]+"|\\?[\w-]+)(?=[\s;&|<>)])""",
     re.DOTALL,
 )
