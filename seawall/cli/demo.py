@@ -14,13 +14,16 @@ from seawall.guard.audit import read_log
 from seawall.workspace.project import Project, find_project
 
 _SCRIPTED = """\
-The model's replies in this demo are scripted, so it costs nothing: the key and the costs that it names
-are made up. The rest is real: the orchestrator, the Claude Code CLI, its hooks, git and the tests.
+The model's replies in this demo are scripted, so it costs nothing: the key and
+the costs that it names are made up. The rest is real: the orchestrator, the
+Claude Code CLI, its hooks, git and the tests.
 
-The project is a small web app of tide tables, with 3 plans in 2 waves. Watch for:
+The project is a small web app of tide tables, with 3 plans in 2 waves.
+Watch for:
   1. Plans 01-01 and 01-02 run at the same time.
   2. 01-02 tries to edit a file of 01-01's, and is denied.
-  3. Each passes alone, but together they fail the checkpoint. The debugger repairs that.
+  3. Each passes alone, but together they fail the checkpoint.
+     The debugger repairs that.
 """
 _LIVE = """\
 This demo calls the real model with your own credentials, and stops to ask at $5.

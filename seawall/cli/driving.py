@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 
-from seawall.cli.output import say
+from seawall.cli.output import say, say_prose
 from seawall.cli.views.closing import closing_report
 from seawall.engine.live import live_run
 from seawall.engine.snapshot import Snapshot
@@ -12,6 +12,10 @@ from seawall.engine.state import Run
 from seawall.errors import DONE, SeawallError
 from seawall.workspace import process
 from seawall.workspace.project import Project
+
+IN_BACKGROUND = (
+    "It is running in the background. `seawall status --watch` follows it, and `seawall stop` ends it."
+)
 
 
 def at_terminal() -> bool:
@@ -37,14 +41,14 @@ def detach(project: Project, words: Sequence[str]) -> int:
         time.sleep(0.01)
     if child.returncode:
         raise SeawallError(log.read_text(errors="replace").strip(), child.returncode)
-    say("It is running in the background. `seawall status --watch` follows it, and `seawall stop` ends it.")
+    say(IN_BACKGROUND)
     return DONE
 
 
 def until_settled(project: Project, work: Callable[[], Snapshot | None]) -> int:
     """Do the work and report. At a terminal, put its questions to the user and go on with their answers."""
     while seen := work():
-        say(f"\n{closing_report(seen)}")
+        say_prose(f"\n{closing_report(seen)}")
         if seen.state == "interrupted" or not at_terminal():
             return seen.exit_code
         from seawall.cli.prompts import put_questions

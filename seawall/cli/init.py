@@ -1,7 +1,6 @@
 """`seawall init`: install the commands, agents and hooks into a project, or take them out."""
 
 import contextlib
-import sys
 from pathlib import Path
 
 import click
@@ -10,6 +9,7 @@ from seawall.cli.approach import command as set_approach
 from seawall.cli.approach import refuse_home
 from seawall.cli.claude.commands import install_commands, installed_commands, remove_commands
 from seawall.cli.claude.local_settings import LOCAL_SETTINGS, install_hooks, read_local, remove_hooks
+from seawall.cli.driving import at_terminal
 from seawall.cli.output import say
 from seawall.crew.definitions import ROLES, definition_path, remove_definitions, write_definitions
 from seawall.files import read_text, write_text
@@ -73,7 +73,7 @@ def _typed(path: Path) -> str:
 
 def _offer_approach(root: Path) -> str | None:
     """Any answer is stored, the default too, so the question never comes again."""
-    if is_set(root, "approach") or not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if is_set(root, "approach") or not at_terminal():
         return None
     say("In which order should agents build things? You can change it later with /approach.")
     for name, meaning in APPROACHES.items():

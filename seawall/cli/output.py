@@ -3,7 +3,9 @@
 import io
 import json
 import re
+import shutil
 import sys
+import textwrap
 
 import click
 
@@ -22,6 +24,21 @@ def printable(text: str) -> str:
 
 def say(text: str = "") -> None:
     click.echo(printable(text))
+
+
+def say_prose(text: str) -> None:
+    """At a terminal, sentences break between words. A pipe gets each whole."""
+    say(wrapped(text, shutil.get_terminal_size().columns) if sys.stdout.isatty() else text)
+
+
+def wrapped(text: str, width: int) -> str:
+    """Indented lines and `commands` stay whole: they are tables, tools' output, or there to be pasted."""
+    fill = textwrap.TextWrapper(
+        width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    ).fill
+    tied = re.sub(r"`[^`\n]*`", lambda command: command[0].replace(" ", "\0"), printable(text))
+    lines = (line if line[:1].isspace() else fill(line) for line in tied.split("\n"))
+    return "\n".join(lines).replace("\0", " ")
 
 
 def complain(text: str) -> None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import click
 
-from seawall.cli.output import say, say_json
+from seawall.cli.output import say, say_json, say_prose
 from seawall.cli.views.closing import closing_report
 from seawall.cli.views.words import no_run
 from seawall.engine.live import live_run
@@ -41,7 +41,7 @@ def command(phase: str | None, watch: bool, as_json: bool, line: bool) -> None:
     if as_json:
         say_json(_as_json(seen) if seen else {"state": "idle", "cost_usd": 0, "plans": [], "questions": []})
     else:
-        say(closing_report(seen) if seen else no_run(phase))
+        say_prose(closing_report(seen) if seen else no_run(phase))
 
 
 def _say_line() -> None:

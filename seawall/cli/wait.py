@@ -4,8 +4,9 @@ import time
 
 import click
 
-from seawall.cli.output import say
+from seawall.cli.output import say_prose
 from seawall.cli.views.closing import closing_report, question_text
+from seawall.cli.views.words import no_run
 from seawall.engine.answering import unsettled
 from seawall.engine.live import live_run
 from seawall.engine.snapshot import take_snapshot
@@ -27,10 +28,10 @@ def command(end: bool) -> int:
     while live_run(project) is not None:
         asked = () if end else unsettled(project).values()
         if new := [question for question in asked if question.name not in known and not question.choice]:
-            say("\n\n".join(map(question_text, new)))
+            say_prose("\n\n".join(map(question_text, new)))
             return WAITING
         time.sleep(0.1 if end else 0.5)
     if not (seen := take_snapshot(project)):
-        raise SeawallError("Nothing has run here yet. Start with `seawall run PHASE`.")
-    say(closing_report(seen))
+        raise SeawallError(no_run(None))
+    say_prose(closing_report(seen))
     return seen.exit_code

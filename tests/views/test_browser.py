@@ -73,7 +73,7 @@ def test_a_real_runs_report_has_its_diff_checks_verdict_grant_denial_and_recover
     page.locator(".file summary", has_text="lib.py").click()
     assert "+x = 2" in fact("Diff")
     assert all(words in fact("Checks") for words in ("passed test -s lib.py", "test: failed", "then passed"))
-    assert fact("Verdict") == "pass"
+    assert fact("Verdict").startswith("pass ")
     assert "more.py It needs a helper" in fact("Grants")
     assert fact("Denials").startswith("Write more.py")
     assert "oops is not defined" in fact("Recovery 1") and "The checkpoint passed." in fact("Recovery 1")

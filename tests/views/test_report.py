@@ -93,6 +93,16 @@ def test_by_default_the_report_leaves_the_checkout_alone(repo):
     assert blocked.returncode == 2 and "can't be written" in blocked.stderr
 
 
+def test_a_check_that_failed_in_company_is_not_laid_on_one_plan(repo):
+    spans = [
+        Span("01-01", "check", "test", 0, 1, outcome="passed"),
+        Span("01-01, 01-02", "check", "test", 1, 2, outcome="failed"),
+    ]
+    keep(repo, seen_as(a_job("01-01", "landed"), a_job("01-02", "failed"), spans=spans))
+
+    assert "failed</span> together with 01-02" in repo.seawall("report", "--output", "-").stdout
+
+
 def test_a_phase_that_is_still_being_planned_has_a_report_too(repo):
     spans = [Span("planner", "planner", "p", 0, 9, usd=0.5)]
     keep(repo, seen_as(a_job("planner", "waiting", wave=0), spans=spans, goal="Add a log-in", budget_usd=0))

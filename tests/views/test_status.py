@@ -6,10 +6,12 @@ import sys
 
 import pytest
 
+from seawall.cli.output import wrapped
 from seawall.cli.views.closing import closing_report
+from seawall.cli.views.events import event_line
 from seawall.engine.live import sole_run
 from seawall.engine.snapshot import take_snapshot
-from seawall.engine.state import Question, Span, Work
+from seawall.engine.state import INCOMING, INTEGRATION, Question, Span, Work
 from seawall.workspace.project import find_project
 from tests.views.stored import HOSTILE, a_job, keep, landing, seen_as
 
@@ -33,12 +35,12 @@ def test_the_report_tells_what_is_proven_from_what_is_not():
         "  01-02  delivered          Title of 01-02",
         "",
         "Delivered: 2 commits changing 2 files, to main",
-        "Proven: test passed (4 tests); 1 verify command passed",
+        "Proven: the tests passed (4 tests); 1 verify command passed",
         "Not proven: lint failed before this phase too; only agents judged the tasks of 01-02; a verify "
         "command of 01-01 could not have failed; flaky: test_clock; only a person can confirm: The colours",
         "Cost: $1.25 of $10.00, at list prices (executor $1.25), in 1m05s",
         "",
-        "Next: try it, then `seawall run` for more.",
+        "Next: try the result. `seawall report` shows the diffs and the evidence.",
     ]
 
 
@@ -76,11 +78,47 @@ def test_no_plan_and_no_diagnostic_is_left_out():
         ({"question": 1}, {}, "`seawall run 01`."),
         ({}, {"state": "running", "flags": {"ws": "my api"}}, "`seawall run 01 --ws 'my api'`."),
         ({}, {"questions": [Question("review", "Held", {"approve": ""}, id=1)]}, "`seawall review`."),
+        ({"question": 1}, {"flags": {"words": ["--auto"]}}, "`seawall run 01 --auto`."),
+        (
+            {},
+            {"state": "done", "left_out": ["01-02"], "flags": {"words": ["--wave=1"]}},
+            "`seawall run 01` for the other plans.",
+        ),
         ({}, {"live": True}, "`seawall status --watch` follows it."),
     ],
 )
 def test_it_ends_with_the_one_thing_to_do_next(job, run, step):
     assert closing_report(seen_as(a_job("01-01", "failed", **job), **run)).endswith(f"\nNext: {step}")
+
+
+@pytest.mark.parametrize(
+    ("plan", "logged", "shown"),
+    [
+        ("01-01", "landed", "01-01 landed on seawall/01-work"),
+        ("01-01", "landing: repaired", "01-01 landing: the repair is being checked"),
+        ("01-01", "committed fix {branch}", "01-01 committed fix {branch}"),
+        (INTEGRATION, "pending", ""),
+        (INTEGRATION, "landed: the plans work together", "final review passed: the plans work together"),
+        (INCOMING, "landed", "your commits are merged in"),
+    ],
+)
+def test_events_are_told_in_plain_words(plan, logged, shown):
+    assert event_line((1, 0, plan, logged), "seawall/01-work").partition(" ")[2] == shown
+
+
+def test_a_narrow_window_breaks_sentences_between_words_and_never_a_command():
+    table = "  seawall answer q1 approve  go on with it"
+    assert wrapped(f"Next: answer q1, then `seawall run 01`.\n\n{table}", 24).split("\n") == [
+        "Next: answer q1, then",
+        "  `seawall run 01`.",
+        "",
+        table,
+    ]
+
+
+def test_an_empty_phase_is_refused_and_not_taken_for_the_next(repo):
+    done = repo.seawall("run", "")
+    assert done.returncode == 2 and "PHASE is empty" in done.stderr
 
 
 def test_status_gives_the_fixed_keys_and_keeps_hostile_text_from_the_terminal(repo):

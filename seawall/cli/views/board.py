@@ -10,7 +10,7 @@ from rich.text import Text
 
 from seawall.cli.output import printable
 from seawall.cli.views.closing import answer_command, hold_up
-from seawall.cli.views.words import duration, first_line, money, phase_title, spending, state_word
+from seawall.cli.views.words import duration, first_line, job_name, money, phase_title, spending, state_word
 from seawall.engine.snapshot import Snapshot
 from seawall.engine.state import Job
 
@@ -85,7 +85,7 @@ class Board:
         for warning in self.warnings[-_MOST_WARNINGS:]:
             yield [(f"! {first_line(warning)}", "yellow")]
         for question in questions[: _MOST_QUESTIONS if self.height >= 16 else 1]:
-            about = f" {question.plan}" if question.plan else ""
+            about = f" {job_name(question.plan)}" if question.plan else ""
             yield [(f"? {question.name}{about}  ", "bold yellow"), (first_line(question.text), "")]
             first, *others = question.options
             comment = first_line(f"# or {', '.join(others)}") if others else ""
@@ -133,7 +133,7 @@ class Board:
         plain = "dim" if job.state == "pending" else ""
         start = [
             (f"  {mark} ", colour),
-            (f"{job.id}  ", plain or "bold"),
+            (f"{job_name(job.id)}  ", plain or "bold"),
             (f"{state_word(job):<10}  ", colour),
         ]
         about = first_line((job.state in _QUIET and hold_up(seen, job)) or about)

@@ -4,11 +4,17 @@ import shlex
 from collections.abc import Iterator
 from textwrap import indent
 
-from seawall.cli.views.words import count, duration, first_line, money, spending, state_word
+from seawall.cli.views.words import count, duration, first_line, job_name, money, spending, state_word
+from seawall.engine.questions import next_command, run_command
 from seawall.engine.snapshot import Snapshot, cost_by_role
-from seawall.engine.state import INTEGRATION, Job, Question
+from seawall.engine.state import INTEGRATION, PLANNER, Job, Question
 
 _MOST_NAMED = 8  # in one sentence; `seawall report` has them all
+_PLAINER = {
+    "test passed": "the tests passed",
+    "start passed": "the app started",
+    "test absent": "no tests were run",
+}
 
 
 def closing_report(seen: Snapshot) -> str:
@@ -20,11 +26,15 @@ def closing_report(seen: Snapshot) -> str:
 
 
 def question_text(question: Question) -> str:
-    about = f" about {question.plan}" if question.plan else ""
     commands = {answer_command(question, word): what for word, what in question.options.items()}
     width = max(map(len, commands), default=0)
     options = [f"  {command:<{width}}  {what}" for command, what in commands.items()]
-    return "\n".join([f"Question {question.name}{about}", indent(question.text.strip(), "  "), "", *options])
+    return "\n".join([question_title(question), indent(question.text.strip(), "  "), "", *options])
+
+
+def question_title(question: Question) -> str:
+    about = "" if question.plan in ("", PLANNER) else f" about {job_name(question.plan)}"
+    return f"Question {question.name}{about}"
 
 
 def answer_command(question: Question, choice: str) -> str:
@@ -62,8 +72,7 @@ def findings(seen: Snapshot) -> dict[str, list[str]]:
 
 def next_step(seen: Snapshot) -> str:
     run = seen.run
-    workstream = f" --ws {shlex.quote(run.flags['ws'])}" if run.flags.get("ws") else ""
-    again = "seawall plan" if run.goal else f"seawall run {run.number}{workstream}"
+    again = next_command(run)
     if seen.questions:
         first = seen.questions[0]
         if first.kind == "review":
@@ -72,9 +81,10 @@ def next_step(seen: Snapshot) -> str:
         return f"Next: answer {first.name} (add --note TEXT to say more){then}."
     if seen.live:
         return "Next: `seawall status --watch` follows it."
+    if seen.state == "done" and run.left_out:
+        return f"Next: `{run_command(run.number, {'ws': run.flags.get('ws')})}` for the other plans."
     if seen.state == "done":
-        step = f"`{again}` for the other plans" if run.left_out else "try it, then `seawall run` for more"
-        return "" if run.goal else f"Next: {step}."
+        return "" if run.goal else "Next: try the result. `seawall report` shows the diffs and the evidence."
     # A failed job that still has a question has been answered, and needs no --retry.
     failed = any(job.state == "failed" and not job.question for job in seen.jobs.values())
     retry = failed and seen.state in ("unfinished", "gaps_found") and not run.undelivered
@@ -83,11 +93,11 @@ def next_step(seen: Snapshot) -> str:
 
 def _plans(seen: Snapshot) -> Iterator[str]:
     shown = [*seen.plans, *(job for job in seen.jobs.values() if not job.is_plan and job.state != "landed")]
-    width = max((len(job.id) for job in shown), default=0)
+    width = max((len(job_name(job.id)) for job in shown), default=0)
     for job in shown:
         cost = money(usd) if (usd := seen.cost_of(job)) else ""
-        detail = first_line(hold_up(seen, job) or job.title, 100)
-        yield f"  {job.id:<{width}}  {state_word(job):<10} {cost:>6}  {detail}".rstrip()
+        detail = first_line(hold_up(seen, job), 100) or first_line(job.title, 70)
+        yield f"  {job_name(job.id):<{width}}  {state_word(job):<10} {cost:>6}  {detail}".rstrip()
 
 
 def _account(seen: Snapshot) -> Iterator[str]:
@@ -103,7 +113,7 @@ def _diagnostics(seen: Snapshot) -> Iterator[str]:
     asked = {question.id for question in seen.questions}
     for job in seen.jobs.values():
         if job.state == "failed" and job.question not in asked and first_line(job.reason, 100) != job.reason:
-            yield f"Why {job.id} failed\n{indent(job.reason.strip(), '  ')}"
+            yield f"Why {job_name(job.id)} failed\n{indent(job.reason.strip(), '  ')}"
 
 
 def _delivered(seen: Snapshot) -> list[str]:
@@ -123,7 +133,12 @@ def _landed(seen: Snapshot) -> list[Job]:
 
 def _checks(seen: Snapshot, passed: bool) -> list[str]:
     standings = seen.run.standings.items() if seen.run.landings else ()
-    return [f"{name} {words}" for name, words in standings if words.startswith("passed") == passed]
+    return [_plainly(f"{name} {words}") for name, words in standings if words.startswith("passed") == passed]
+
+
+def _plainly(text: str) -> str:
+    terse = next(filter(text.startswith, _PLAINER), None)
+    return text.replace(terse, _PLAINER[terse], 1) if terse else text
 
 
 def _proven(seen: Snapshot) -> Iterator[str]:

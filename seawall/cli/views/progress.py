@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from seawall.cli.output import printable, say
-from seawall.cli.views.words import first_line
+from seawall.cli.output import say, say_prose, wrapped
+from seawall.cli.views.events import Event, event_line
 from seawall.engine.live import live_run
 from seawall.engine.snapshot import Snapshot, take_snapshot
 from seawall.engine.store import Store
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from seawall.engine.ledger import Ledger
     from seawall.engine.lookout import Watcher
 
-Event = tuple[int, float, str, str]  # id, time, plan, text
 Look = Callable[[], Snapshot]
 _FRAMES_PER_SECOND = 4
 _LATEST = 5
@@ -71,18 +70,13 @@ def _ticking(seen: Snapshot) -> Look:
     return lambda: replace(seen, now=time.time())
 
 
-def _event_line(event: Event) -> str:
-    _, when, plan, text = event
-    return " ".join(
-        filter(None, (time.strftime("%H:%M:%S", time.localtime(when)), plan, first_line(text, 1000)))
-    )
-
-
 class _Lines:
     def show(self, look: Look, events: list[Event]) -> None:
+        branch = look().run.branch
         with suppress(OSError):  # a reader that has gone away must not end the run
             for event in events:
-                say(_event_line(event))
+                if line := event_line(event, branch):
+                    say(line)
 
 
 class _Screen:
@@ -103,14 +97,15 @@ class _Screen:
         )
 
     def show(self, look: Look, events: list[Event]) -> None:
-        self._look = look
+        self._look, branch = look, look().run.branch
         for event in events:
             _, _, plan, text = event
             if plan or text.startswith(("Delivered to", "question ")):
-                self._latest.append(_event_line(event))
+                if line := event_line(event, branch):
+                    self._latest.append(line)
             elif text.startswith("Sandbox:"):
                 with suppress(OSError):
-                    self._console.print(printable(text), soft_wrap=True)
+                    self._console.print(wrapped(text, self._console.width), soft_wrap=True)
             elif text not in self.warnings:  # whatever else is said of the whole run is one
                 self.warnings.append(text)
 
@@ -140,4 +135,4 @@ def _view(hint: str) -> Iterator[_Lines | _Screen]:
         with suppress(OSError):  # the terminal may have been closed
             screen.live.stop()
             for warning in screen.warnings:
-                say(warning)
+                say_prose(warning)

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from seawall.checks.detect import find_checks
-from seawall.cli.views.words import count
+from seawall.cli.views.words import count, first_line
 from seawall.engine.order import Order
 from seawall.guard.roles import declared_protected
 from seawall.plans.model import Phase, Plan
 from seawall.plans.paths import overlap
+
+ALL_DONE = "Every phase is done, or has no plans yet. /plan-phase or `seawall plan` writes new ones."
 
 
 def schedule(order: Order) -> Iterator[str]:
@@ -23,7 +25,7 @@ def schedule(order: Order) -> Iterator[str]:
                 "done" if plan.done else "left out" if plan.id in left_out else count(len(plan.tasks), "task")
             )
             after = f", after {', '.join(plan.depends_on)}" if plan.depends_on and not plan.done else ""
-            yield f"  {plan.id}  {plan.title[:70]} ({how}{after})"
+            yield f"  {plan.id}  {first_line(plan.title, 70)} ({how}{after})"
 
 
 def review(order: Order) -> Iterator[str]:
@@ -52,6 +54,7 @@ def as_json(order: Order) -> dict[str, Any]:
             "id": plan.id,
             "file": plan.path.relative_to(phase.folder).as_posix(),
             "wave": plan.wave,
+            "declared_wave": plan.declared_wave,
             "depends_on": plan.depends_on,
             "waits_for": sorted(phase.waits_for[plan.id], key=position.__getitem__),
             "files": plan.files,

@@ -1,7 +1,9 @@
 """Wording that every view shares. Cheap to import."""
 
 from seawall.engine.snapshot import Snapshot
-from seawall.engine.state import INTEGRATION, Job
+from seawall.engine.state import INCOMING, INTEGRATION, Job
+
+_JOB_NAMES = {INTEGRATION: "final review", INCOMING: "your commits"}
 
 
 def count(number: int, noun: str) -> str:
@@ -33,6 +35,10 @@ def phase_title(seen: Snapshot) -> str:
         return f"Planning phase {run.number}"
     slug = run.folder.rpartition("/")[2].partition("-")[2]
     return f"Phase {run.number}: {slug.replace('-', ' ')}".removesuffix(": ")
+
+
+def job_name(id: str) -> str:
+    return _JOB_NAMES.get(id, id)
 
 
 def state_word(job: Job) -> str:

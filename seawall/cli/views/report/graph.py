@@ -5,8 +5,9 @@ from itertools import groupby
 
 from seawall.engine.state import Job
 
-NODE_WIDTH, NODE_HEIGHT = 190, 50
-_COLUMN, _ROW, _TOP, _MARGIN = 240, 64, 28, 4
+NODE_HEIGHT = 50
+_NARROWEST, _WIDEST, _PAGE = 190, 320, 1040  # with few waves, the nodes widen to show more of their titles
+_GAP, _ROW, _TOP, _MARGIN = 50, 64, 28, 4
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,14 @@ class Graph:
     edges: list[str]  # SVG paths
     width: int
     height: int
+    node_width: int
 
 
 def lay_out(plans: list[Job]) -> Graph:
     nodes: dict[str, Node] = {}
     waves: dict[int, int] = {}
+    columns = len({job.wave for job in plans}) or 1
+    wide = min(max((_PAGE + _GAP) // columns - _GAP, _NARROWEST), _WIDEST)
 
     def level(job: Job) -> float:
         """Beside what it needs, so that fewer lines cross."""
@@ -35,13 +39,14 @@ def lay_out(plans: list[Job]) -> Graph:
         return sum(heights) / len(heights) if heights else 0
 
     for wave, jobs in groupby(plans, lambda job: job.wave):
-        x = waves[wave] = _MARGIN + len(waves) * _COLUMN
+        x = waves[wave] = _MARGIN + len(waves) * (wide + _GAP)
         for row, job in enumerate(sorted(jobs, key=level)):
             nodes[job.id] = Node(job, x, _TOP + row * _ROW)
-    edges = [_curve(nodes[need], nodes[id]) for id, needs in direct_needs(plans).items() for need in needs]
-    width = max(waves.values(), default=0) + NODE_WIDTH + _MARGIN
+    needs = direct_needs(plans)
+    edges = [_curve(nodes[need], node, wide) for id, node in nodes.items() for need in needs[id]]
+    width = max(waves.values(), default=0) + wide + _MARGIN
     height = max((node.y for node in nodes.values()), default=0) + _ROW
-    return Graph(waves, list(nodes.values()), edges, width, height)
+    return Graph(waves, list(nodes.values()), edges, width, height, wide)
 
 
 def direct_needs(plans: list[Job]) -> dict[str, list[str]]:
@@ -56,14 +61,13 @@ def direct_needs(plans: list[Job]) -> dict[str, list[str]]:
     return direct
 
 
-def _curve(source: Node, target: Node) -> str:
-    x, y, end_y = source.x + NODE_WIDTH, source.y + NODE_HEIGHT // 2, target.y + NODE_HEIGHT // 2
-    gap = _COLUMN - NODE_WIDTH
+def _curve(source: Node, target: Node, wide: int) -> str:
+    x, y, end_y = source.x + wide, source.y + NODE_HEIGHT // 2, target.y + NODE_HEIGHT // 2
 
     def step(from_x: int, from_y: int, to_y: int) -> str:
-        return f"C{from_x + gap // 2} {from_y} {from_x + gap // 2} {to_y} {from_x + gap} {to_y}"
+        return f"C{from_x + _GAP // 2} {from_y} {from_x + _GAP // 2} {to_y} {from_x + _GAP} {to_y}"
 
-    if target.x - source.x <= _COLUMN:
+    if target.x - x <= _GAP:
         return f"M{x} {y}{step(x, y, end_y)}"
     lane = y + _ROW // 2  # between two rows, so that it is not taken for a line to a plan that it passes
-    return f"M{x} {y}{step(x, y, lane)}H{target.x - gap}{step(target.x - gap, lane, end_y)}"
+    return f"M{x} {y}{step(x, y, lane)}H{target.x - _GAP}{step(target.x - _GAP, lane, end_y)}"

@@ -14,10 +14,12 @@ from markupsafe import Markup
 from seawall import __version__
 from seawall.cli.output import printable
 from seawall.cli.views import closing, words
+from seawall.cli.views.events import event_text
 from seawall.cli.views.report import graph
 from seawall.cli.views.report.diffs import read_diffs
 from seawall.cli.views.report.timeline import draw_timeline
-from seawall.engine.snapshot import Snapshot, cost_by_role
+from seawall.engine.snapshot import Snapshot, cost_by_role, jobs_of
+from seawall.engine.state import Span
 from seawall.engine.store import Store
 from seawall.guard.audit import read_log
 from seawall.guard.secrets import redact
@@ -41,7 +43,7 @@ def report_page(project: Project, seen: Snapshot) -> str:
             anchors={job.id: f"plan-{index}" for index, job in enumerate(jobs, 1)},
             graph=graph.lay_out(seen.plans),
             needs=graph.direct_needs(seen.plans),
-            node_size=(graph.NODE_WIDTH, graph.NODE_HEIGHT),
+            node_height=graph.NODE_HEIGHT,
             timeline=draw_timeline(seen),
             dearest=max(map(seen.cost_of, jobs), default=0),
             diffs=read_diffs(project.git, seen),
@@ -73,12 +75,22 @@ def _templates() -> Environment:
         "duration": words.duration,
         "count": words.count,
         "state": words.state_word,
+        "name": words.job_name,
         "line": lambda text, width: words.first_line(clean(text), width),  # redacted before it is cut
         "clock": lambda when, form="%H:%M:%S": time.strftime(form, time.localtime(when)),
         "quoted": lambda text: enumerate(clean(text).split("`")),
-        "in_a_row": lambda items: [(item, len(list(same))) for item, same in groupby(items)],
+        "tally": _tally,
     }
     return templates
+
+
+def _tally(checks: list[Span], job: str) -> list[tuple[str, list[str], int]]:
+    """Outcome, company and times. A failure names the plans tried with this one, as it may be theirs."""
+
+    def how(span: Span) -> tuple[str, list[str]]:
+        return span.outcome, [id for id in jobs_of(span) if id != job and span.outcome == "failed"]
+
+    return [(*same, len(list(spans))) for same, spans in groupby(checks, how)]
 
 
 def _denials(project: Project, seen: Snapshot) -> defaultdict[str, list[dict[str, str]]]:
@@ -93,5 +105,6 @@ def _denials(project: Project, seen: Snapshot) -> defaultdict[str, list[dict[str
 def _events(project: Project, seen: Snapshot) -> defaultdict[str, list[tuple[float, str]]]:
     found = defaultdict(list)
     for _, when, plan, text in Store(project.state).events(seen.run):
-        found[plan].append((when, text))
+        if said := event_text(plan, text, seen.run.branch):
+            found[plan].append((when, said))
     return found
