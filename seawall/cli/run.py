@@ -42,6 +42,8 @@ def command(phase: str | None, dry_run: bool, as_json: bool, detach: bool, **opt
       seawall run 3-5            several in turn, until one does not finish
       seawall run 5 --dry-run    waves, checks and anything suspect, for free
     """
+    if phase is not None and not phase.strip():  # an unset variable in a script must not start spending
+        raise SeawallError("PHASE is empty. Name a phase, or leave it out to take the next unfinished one.")
     project = find_project()
     given = {
         name: value
@@ -62,7 +64,7 @@ def command(phase: str | None, dry_run: bool, as_json: bool, detach: bool, **opt
         documents = [schedule.as_json(order) for order in orders]
         say_json(documents[0] if len(documents) == 1 else documents)
     else:
-        say("\n\n".join("\n".join(schedule.review(order)) for order in orders) or "Every phase is done.")
+        say("\n\n".join("\n".join(schedule.review(order)) for order in orders) or schedule.ALL_DONE)
     return DONE
 
 

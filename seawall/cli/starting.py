@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from seawall.cli.driving import detach, until_settled
-from seawall.cli.output import say
+from seawall.cli.output import say, say_prose
 from seawall.cli.views.progress import following
-from seawall.cli.views.schedule import schedule
+from seawall.cli.views.schedule import ALL_DONE, schedule
 from seawall.engine.live import refuse_agents, refuse_second_run, sole_run
-from seawall.engine.order import read_order
+from seawall.engine.order import Order, read_order
 from seawall.engine.preflight import check_machine, has_work
 from seawall.engine.snapshot import Snapshot
 from seawall.engine.state import Run
@@ -35,16 +35,13 @@ def start(project: Project, flags: dict[str, Any], background: bool) -> int:
     orders = [read_order(project, folder, flags) for folder in folders]
     if not (todo := [order for order in orders if has_work(order)]):
         numbers = ", ".join(order.phase.number for order in orders)
-        say(
-            f"Nothing to do: every plan asked for in phase {numbers} is done."
-            if orders
-            else "Every phase is done."
-        )
+        say(f"Nothing to do: every plan asked for in phase {numbers} is done." if orders else ALL_DONE)
         return DONE
     notices = [notice for order in todo for notice in check_machine(order)]
     warnings = sum(len(order.phase.warnings) for order in todo)
     notices += [f"Warnings about the plans: {warnings}. --dry-run lists them."] if warnings else []
-    say("\n".join([*(line for order in todo for line in schedule(order)), *dict.fromkeys(notices)]))
+    notices += [_protection(todo[0])] if background else []
+    say_prose("\n".join([*(line for order in todo for line in schedule(order)), *dict.fromkeys(notices)]))
     if background:
         retry = ["--retry"] if flags.get("retry") else []
         return detach(project, ["run", *flags["words"], *retry, "--", *filter(None, [selector])])
@@ -71,6 +68,16 @@ def _run_in_turn(project: Project, folders: list[Path], flags: dict[str, Any]) -
     return seen
 
 
+def _protection(order: Order) -> str:
+    """A run states this itself, but in the background only to its log."""
+    from seawall.workspace.sandbox import probe_sandbox
+
+    docker, state = False, order.project.state
+    with suppress(DamagedStore):
+        docker = Store.exists(state) and Store(state).fact("docker") == "allow"
+    return probe_sandbox(order.project, order.settings, docker).describe()
+
+
 def _unfinished(project: Project) -> list[Run]:
     """This project's runs since the last that ended well, the latest first."""
     runs: list[Run] = []
@@ -81,5 +88,13 @@ def _unfinished(project: Project) -> list[Run]:
 
 
 def _is_being_planned(unfinished: list[Run], selector: str | None) -> bool:
-    drafts = [run for run in unfinished if run.goal]
-    return any(not selector or key(Path(selector).name)[:1] == key(run.number)[:1] for run in drafts)
+    drafts = [run for run in unfinished if run.goal and (run.replaces or not _was_written_by_hand(run))]
+    return any(not selector or _same_number(Path(selector).name, run.number) for run in drafts)
+
+
+def _was_written_by_hand(draft: Run) -> bool:
+    return any(_same_number(one.name, draft.number) for one in Path(draft.folder).parent.glob("*"))
+
+
+def _same_number(name: str, number: str) -> bool:
+    return key(name)[:1] == key(number)[:1]

@@ -40,7 +40,8 @@ def test_after_init_execute_phase_delivers_and_the_conversation_calls_no_model(r
     init(repo)
     shown = claude(repo, model, "-p", "/execute-phase 1")
     assert repo.git("show", "main:hello.txt") == "hi"
-    assert "delivered" in shown.lower()
+    assert "delivered" in shown.lower() and "in the background" not in shown
+    assert "sandbox:" in shown.lower()  # or its lack: a detached run says so only to its log
     assert {request.role for request in model.requests} == {"executor", "validator"}
 
 

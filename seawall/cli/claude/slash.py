@@ -10,6 +10,7 @@ from typing import Any
 from seawall.cli.claude import notes, verbs
 from seawall.cli.claude.commands import PREFIX, is_ours
 from seawall.cli.claude.following import Follower, dismiss_all, is_attended, latest_start, record_path
+from seawall.cli.driving import IN_BACKGROUND
 from seawall.engine.live import live_run
 from seawall.engine.snapshot import Snapshot, take_snapshot
 from seawall.errors import DONE, WAITING, SeawallError
@@ -112,7 +113,8 @@ def _start(typed: Typed, *args: str) -> Answer:
 
 def _follow(typed: Typed, project: Project, shown: str) -> Answer:
     if not is_attended():
-        return _show(typed, f"{shown}\n\n{verbs.call(typed.folder, 'wait', '--end')[1]}")
+        report = verbs.call(typed.folder, "wait", "--end")[1]
+        return _show(typed, f"{shown.removesuffix(IN_BACKGROUND).rstrip()}\n\n{report}")
     Follower(record_path(project, typed.session)).save()
     return _hand_on(shown, notes.working(shown))
 
