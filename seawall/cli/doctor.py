@@ -15,6 +15,7 @@ from seawall.cli.claude.entries import our_hooks
 from seawall.cli.claude.local_settings import hooks_are_current, read_local, settings_files
 from seawall.cli.output import say
 from seawall.crew.credentials import billing_source, cli_path
+from seawall.engine.preflight import check_repository
 from seawall.errors import BAD_INPUT, DONE, SeawallError
 from seawall.files import read_text
 from seawall.settings import SETTINGS_FILE, load_settings
@@ -96,12 +97,7 @@ def _here() -> Project:
 def _project() -> str:
     project = _here()
     load_settings(project.root)
-    if not project.git.resolve("HEAD"):
-        raise SeawallError(
-            f"{project.top} has no commit yet. Make one, so that agents have a starting point."
-        )
-    if not project.git.ok("var", "GIT_COMMITTER_IDENT"):
-        raise SeawallError("git does not know who you are. Set `git config user.name` and `user.email`.")
+    check_repository(project.git)
     has_settings = (project.root / SETTINGS_FILE).exists()
     return f"{project.root}, with {'valid' if has_settings else 'the default'} settings"
 
