@@ -66,6 +66,8 @@ class Assignment:
     root: Path | None = None  # where relative `tools.<role>` folders are; unset, the shell's folder
 
 
+NO_SERVER = "going on without an MCP server that failed to start: "  # an action, which the name follows
+
 Kind = Literal[
     "result",
     "no_result",

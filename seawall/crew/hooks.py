@@ -17,6 +17,7 @@ from seawall.guard.secrets import redact
 Json = dict[str, Any]
 
 _RESULT_TOOL = "StructuredOutput"
+_CLOSING_TOOLS = (_RESULT_TOOL, "mcp__seawall__finish_task")
 # A file is shown as it is, or the agent's edits would not match it, or would write the mask back.
 _FILE_TOOLS = ("Read", "Write", "Edit")
 _TARGETS = ("file_path", "command", "pattern", "skill", "task", "paths")
@@ -61,9 +62,9 @@ class Hooks:
         self._watch.tool_started(event["tool_use_id"])
         self._assignment.on_action(action := _describe(tool, tool_input, event["cwd"]))
         answer: Json = {"hookEventName": "PreToolUse", "permissionDecision": "allow"}
-        if reason := await self._objection(tool, tool_input, event["cwd"]):
+        if reason := await self._objection(tool, tool_input, event["cwd"], event["tool_use_id"]):
             answer |= {"permissionDecision": "deny", "permissionDecisionReason": redact(reason)}
-            if tool != "StructuredOutput":  # a result that is sent back broke no boundary
+            if tool not in _CLOSING_TOOLS:  # work that is sent back broke no boundary
                 self._assignment.on_action(f"denied: {action}")
         else:
             self._allowed[event["tool_use_id"]] = tool_input
@@ -74,12 +75,14 @@ class Hooks:
                 answer["updatedInput"] = without_secrets(tool_input)
         return {"hookSpecificOutput": answer}
 
-    async def _objection(self, tool: str, tool_input: Json, cwd: str) -> str | None:
+    async def _objection(self, tool: str, tool_input: Json, cwd: str, call_id: str) -> str | None:
         if self._watch.closed:
             return "This call was not run, because your turn had already ended."
         decision = decide(self._assignment.policy, tool, tool_input, cwd)
         if not decision.allow:
             return decision.reason or "The guard refused this call."
+        if tool in _CLOSING_TOOLS and self._watch.lost_an_edit(before=call_id):
+            return "Not run, as an edit earlier in this reply failed. Put that right, then call this again."
         if tool != _RESULT_TOOL:
             return None
         # The CLI checks the schema only after the hooks, and the gate must be able to rely on it.

@@ -5,11 +5,13 @@ import contextlib
 import re
 import time
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
-from seawall.crew.assignment import Assignment, Ending, Kind
+from seawall.crew.assignment import NO_SERVER, Assignment, Ending, Kind
 from seawall.crew.credentials import how_to_log_in
 from seawall.crew.meter import Meter
+from seawall.guard.decide import EDITORS
 from seawall.guard.secrets import redact
 
 # Waiting out more than this is the engine's job: it can show the wait, stop the clocks and run fewer agents.
@@ -32,6 +34,8 @@ class Watch:
         self._error = ""  # the CLI's word for the API's last failure
         self._progress = time.monotonic()
         self._tools: set[str] = set()
+        self._started: set[str] = set()
+        self._calls: list[tuple[str, str]] = []  # the id and tool of each in the latest reply
 
     def observe(self, message: dict[str, Any]) -> None:
         self._progress = max(self._progress, time.monotonic())
@@ -45,10 +49,14 @@ class Watch:
                 self._error = error
             case {"type": "assistant", "message": response} if response["model"] != "<synthetic>":
                 self._meter.begin(response)
+                self._calls += [(one["id"], one["name"]) for one in response["content"] if "input" in one]
             case {"type": "user", "message": {"content": [*blocks]}}:
                 self._tools -= {block.get("tool_use_id") for block in blocks}
             case {"type": "system", "subtype": "status", "status": "requesting" | "compacting"}:
                 self._request()
+            case {"type": "system", "subtype": "init", "mcp_servers": [*servers]}:
+                for server in (server for server in servers if server["status"] == "failed"):
+                    self._assignment.on_action(f"{NO_SERVER}{server['name']}")
             case {"type": "system", "subtype": "api_retry"}:
                 self._retry(message)
             case {"type": "rate_limit_event", "rate_limit_info": limit}:
@@ -69,6 +77,12 @@ class Watch:
     def tool_started(self, call_id: str) -> None:
         """Until its result comes, silence is not a stall."""
         self._tools.add(call_id)
+        self._started.add(call_id)
+
+    def lost_an_edit(self, before: str) -> bool:
+        """Calls run in order, and the CLI turns down an edit that does not fit its file before any hook."""
+        earlier = takewhile(lambda call: call[0] != before, self._calls)
+        return any(tool in EDITORS and id not in self._started for id, tool in earlier)
 
     def must_stop(self) -> bool:
         """Whether there may be no further request. Once it is so, it stays so."""
@@ -126,6 +140,7 @@ class Watch:
     def _request(self) -> None:
         """Hooks stop the CLI before this. It is for the requests that no hook precedes."""
         self._tools.clear()
+        self._calls.clear()
         if self.began and self.must_stop():
             self._over.set()
         self.began = True
@@ -133,6 +148,7 @@ class Watch:
     def _retry(self, message: dict[str, Any]) -> None:
         status, seconds = message.get("error_status") or 0, message["retry_delay_ms"] / 1000
         self._tools.clear()  # a broken stream's calls get no result
+        self._calls.clear()
         if status in (401, 403):
             if message["attempt"] > 1:  # the first retry comes with a refreshed token
                 self.end("refused", f"The API refused the credentials (HTTP {status}). {how_to_log_in()}")
@@ -157,7 +173,7 @@ class Watch:
         status = message.get("api_error_status")
         if not self._error or not message["is_error"]:
             self.must_stop()
-            self.end("no_result", f"It ended without a result. {said}".strip())
+            self.end("no_result", said and f"Its last words: {said}")
         elif self._error == "authentication_failed" or status in (401, 403):
             self.end("refused", f"{said}\n{how_to_log_in()}")
         elif self._error == "billing_error" or status == 402 or (status == 400 and "usage limits" in said):

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from seawall.crew.assignment import Assignment, Ending, Tool, Usage
+from seawall.crew.assignment import NO_SERVER, Assignment, Ending, Tool, Usage
 from seawall.crew.definitions import system_prompt
 from seawall.crew.excerpts import project_instructions
 from seawall.crew.extras import extra_folders, extra_tools
@@ -102,7 +102,7 @@ class Agent:
 
             def on_action(action: str) -> None:
                 span.action = redact(action)[:200]
-                if action.startswith("denied: "):
+                if action.startswith(("denied: ", NO_SERVER)):
                     ledger.log(self.job.id, span.action)
                 ledger.store.save_span(office.run, span)
 
