@@ -3,6 +3,7 @@
 import asyncio
 
 from seawall.engine.branch import bring_in, current_branch
+from seawall.engine.changesets import REJECTIONS, decision
 from seawall.engine.site import Site
 from seawall.engine.state import INCOMING
 from seawall.workspace.checkout import checked_out_at, locked, under_way
@@ -16,7 +17,9 @@ class Moved(Exception):
 
 
 def is_under_review(site: Site) -> bool:
-    return bool(site.run.flags.get("review", site.settings["review"]))
+    """Also with review turned off, while the branch holds work that the user has rejected."""
+    rejected = any(decision(site.run, plan) in REJECTIONS for plan in site.run.decisions)
+    return rejected or bool(site.run.flags.get("review", site.settings["review"]))
 
 
 async def deliver_now(site: Site) -> str:

@@ -93,7 +93,7 @@ def _retry(site: Site, job: Job, why: str) -> None:
             site.ledger.send(job, "running", f"another attempt. {why}")
         else:
             job.state = "running"  # which is where a retry by the user goes on from
-            account = f"Not done after {job.attempts} attempts. {why}"
+            account = f"Not done after {job.attempts} attempt{'s' * (job.attempts != 1)}. {why}"
             site.ledger.ask(job, questions.failed(site.run, job, account), "failed")
 
 
@@ -126,8 +126,8 @@ async def _meet_person(site: Site, job: Job, task: Task) -> None:
     if automatic and not task.needs_person and (task.kind == "human-verify" or task.options):
         pass_checkpoint(job, task, next(iter(question.options)), "taken automatically, with no person")
         return site.ledger.send(job, "running", f"task {task.number} was passed by --auto")
-    held = await deliver_now(site)
-    where = (
-        f"The work so far is on {site.run.branch}. {held}" if held else "The work so far is in your checkout."
-    )
+    if held := await deliver_now(site):
+        where = f"The work so far is on {site.run.branch}. {held}"
+    else:
+        where = "The work so far is in your checkout." if site.run.landings else ""
     raise Pause(questions.checkpoint(task, where))

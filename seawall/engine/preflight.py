@@ -6,7 +6,7 @@ import re
 from seawall.checks.detect import find_checks
 from seawall.crew.credentials import billing_source
 from seawall.crew.definitions import ROLES, check_definition
-from seawall.crew.extras import extra_folders
+from seawall.crew.extras import check_extras
 from seawall.engine.order import Order
 from seawall.engine.store import DamagedStore, Store
 from seawall.errors import BAD_INPUT, SeawallError
@@ -43,7 +43,7 @@ def check_machine(order: Order) -> list[str]:
     find_checks(project.root, settings)
     for role in ROLES:
         check_definition(role, project.root)
-        extra_folders(settings, role, project.root)
+        check_extras(settings, role, project.root)
     notices = (*_hooks_notice(project.git), *_submodule_notice(project), *_uncommitted_notice(order))
     return [f"Billing: {billing_source()}", *notices]
 

@@ -164,7 +164,9 @@ def _may_go_on(site: Site) -> bool:
             store.settle(question)
             store.set_fact(DAMAGED, "" if question.choice == "continue" else store.fact(DAMAGED))
     if moved := store.fact(DAMAGED):
-        site.ledger.ask(None, questions.damaged(moved))
+        site.ledger.ask(None, question := questions.damaged(moved))
+        if question.id:  # it was not open already
+            notify(site, "question", f"{question.name}: {question.text}")
     return not moved
 
 
