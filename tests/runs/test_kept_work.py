@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from seawall.rehearsal.replies import Reply, bash, finish, write
+from seawall.rehearsal.replies import Reply, bash, finish, result, write
 from seawall.workspace.disk import mark_cache, remove_orphans
 from seawall.workspace.project import find_project
-from tests.phases import FOLDER, asked, done, plan, run, set_up, status, writes
+from tests.phases import FOLDER, asked, done, plan, run, set_up, status, test_file, writes
 from tests.repo import Repo
 from tests.runs.outside import ONE_FILE, hold_delivery, lend, refs, run_for_free, subjects
 
@@ -28,6 +28,16 @@ def test_an_unfinished_task_is_saved_before_its_worktree_is_reused(repo):
 
     ended = run(repo, {"executor": [[Reply(finish(1, "add a.py"), done())]]}, "run", "1", "--retry")
     assert (ended.returncode, repo.read("a.py")) == (0, "half = 1\n"), ended.said
+
+
+def test_the_validator_hears_of_a_test_that_an_executor_turned_off(repo):
+    set_up(repo, {"01-01": plan("tests/test_old.py")}, {"retries": 0}, {"tests/test_old.py": test_file()})
+    skipped = test_file().replace("    def test_it", "    @unittest.skip('later')\n    def test_it")
+    objects = [[Reply(result(verdict="fail"))]]
+    ended = run(repo, {"executor": [writes({"tests/test_old.py": skipped})], "validator": objects})
+
+    assert "now skipped" in asked(ended, "validator")[0].brief
+    assert (ended.returncode, repo.read("tests/test_old.py")) == (1, test_file()), ended.said
 
 
 def test_an_undeclared_deletion_is_refused(repo):

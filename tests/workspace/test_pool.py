@@ -60,10 +60,9 @@ def test_what_a_test_left_read_only_or_unreadable_does_not_stop_later_runs(repo)
         pytest.skip("this machine gives root no way to be an ordinary user")
     steps = "mkdir fixed; echo one > fixed/a.txt; echo two > b.txt; chmod 500 fixed; chmod 0 b.txt"
     subprocess.run(["sh", "-ec", steps], cwd=lend(repo, HOLDER).folder, check=True)
-    code = (
-        f"import pathlib, {__name__} as t; print(t.lend_again(t.Repo(pathlib.Path({str(repo.path)!r})))[1])"
-    )
-    ended = subprocess.run([*as_user, sys.executable, "-c", code], capture_output=True, text=True)
+    code = "from tests.workspace.test_pool import *; print(lend_again(Repo(Path(sys.argv[1])))[1])"
+    command = [*as_user, sys.executable, "-c", code, repo.path]
+    ended = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert ended.stdout == "A\tb.txt\nA\tfixed/a.txt\n", ended.stderr
 
 
