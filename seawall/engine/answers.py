@@ -1,6 +1,6 @@
 """Acting on answers. `seawall answer` only stores one; the run, live or resumed, carries it out."""
 
-from seawall.engine import memory, questions, tasks
+from seawall.engine import budget, memory, questions, tasks
 from seawall.engine.branch import set_work_aside
 from seawall.engine.changesets import decision
 from seawall.engine.site import Site
@@ -58,7 +58,7 @@ def _for_run(site: Site, question: Question) -> None:
     run = site.run
     match question.kind, question.choice:
         case "phase_budget", "raise":
-            run.allowance += 1
+            budget.raise_limit(site)
         case "unclear", choice:
             run.rulings[question.data["check"]] = choice
         case "docker", choice:

@@ -31,6 +31,13 @@ def follow_settings(site: Site) -> None:
     run.budget_usd = usd or _USD_PER_PLAN * len(site.phase.plans)
 
 
+def raise_limit(office: Office) -> None:
+    """Add the original amount, as often as it takes to get past what is already spent."""
+    run = office.run
+    times_spent = (int(gauge.used * run.allowance // gauge.most) for gauge in _of_phase(office))
+    run.allowance = max([run.allowance, *times_spent]) + 1
+
+
 def exhausted(office: Office) -> str:
     """Why no more may be spent, or nothing."""
     return next((str(gauge) for gauge in _of_phase(office) if gauge.used >= gauge.most), "")
@@ -41,14 +48,8 @@ def warn_once(office: Office) -> None:
     gauges = [("", "", gauge) for gauge in _of_phase(office)]
     for span in (span for span in ledger.spans if span.tokens and not span.ended):
         if job := ledger.jobs.get(span.plan):
-            own = _read(
-                office,
-                f"The {span.role}",
-                span.role,
-                [span],
-                settings[f"budget.{span.role}_usd"],
-                job.allowance,
-            )
+            usd = settings[f"budget.{span.role}_usd"]
+            own = _read(office, f"The {span.role}", span.role, [span], usd, job.allowance)
             gauges += [(span.plan, span.name, gauge) for gauge in own]
     for plan, agent, gauge in gauges:
         name = f"warned {office.run.id} {agent} {gauge.setting} {gauge.most}"

@@ -142,10 +142,10 @@ def test_the_apis_own_figures_warn_at_80_percent_and_stop_at_100_and_work_is_kep
 
 
 def test_money_spent_counts_across_restarts_until_the_user_raises_the_budget(repo):
-    set_up(repo, {"01-01": plan("a.py")}, {"budget": {"run_usd": 0.2}})
+    set_up(repo, {"01-01": plan("a.py")}, {"budget": {"run_usd": 0.09}})
     script = {"executor": [writes(["a.py"], usage={"input_tokens": 100_000, "output_tokens": 0})]}
     assert not asked(ends(3, repo, script), "validator")
-    assert 0.2 <= status(repo)["cost_usd"] < 0.4
+    assert 0.2 <= status(repo)["cost_usd"] < 0.4  # over twice the budget, and one raise must get past it
 
     assert ends(3, repo, script).requests == []
     assert list(question(repo).options) == ["raise", "stop"]
