@@ -105,7 +105,8 @@ async def _try(office: Office, job: Job, shell: Shell) -> str:
         ruling = decide(executor.policy, "Bash", {"command": command}, str(root))
         return "" if ruling.allow else ruling.reason
 
-    if faults := proposals.faults(plans := ending.result["plans"], most, refusal):
+    proposals.make_relative(plans := ending.result["plans"], root)
+    if faults := proposals.faults(plans, most, refusal):
         return " ".join(faults)
     if not phase:
         drafts.aim(run, next_phase_folder(root, ending.result["title"], run.flags.get("ws")))

@@ -3,6 +3,7 @@
 import string
 from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import Any
 
 from seawall.plans.entries import is_outside
@@ -17,6 +18,12 @@ def most_parts(phase: Phase, replaced: str) -> int:
     """A plan that others wait for only by its wave can't be split: its last part would join their wave."""
     followed = any(replaced in phase.needs[id] and not plan.depends_on for id, plan in phase.plans.items())
     return 1 if followed else len(_free_ids(phase, replaced)) + 1
+
+
+def make_relative(plans: Proposal, root: Path) -> None:
+    """The planner reads files by their absolute paths, and may list them so."""
+    for task in (task for plan in plans for task in plan["tasks"]):
+        task["files"] = [path.removeprefix(f"{root}/") for path in task["files"]]
 
 
 def faults(plans: Proposal, most: int, refusal: Callable[[str], str]) -> list[str]:

@@ -76,7 +76,9 @@ def test_from_a_goal_through_rejections_and_review_to_delivery(repo):
 def test_the_planner_can_only_read_and_code_writes_its_plans(repo):
     repo.write({".env": "TOKEN=hidden-word\n"})
     looks = Reply(read("README.md"), read(".env"), write("a.py", "x"), bash("touch b.py"))
-    ended = ends(3, repo, {"planner": [[looks, *proposes(proposed("a.py"))]]}, "plan", "Add a module")
+    absolute = proposed("a.py")
+    absolute["tasks"][0]["files"] = [str(repo.path / "a.py")]
+    ended = ends(3, repo, {"planner": [[looks, *proposes(absolute)]]}, "plan", "Add a module")
 
     readme, secret, *_ = ended.requests[1].results
     assert "A project." in readme and "hidden-word" not in secret
