@@ -25,7 +25,12 @@ _NOTES = {
 
 def put_questions(project: Project, seen: Snapshot) -> bool:
     """True if there is now more to do."""
-    answered = [_put(project, seen.run, question) for question in seen.questions]
+    answered = [_put(project, seen.run, one) for one in seen.questions if one.kind != "review"]
+    # Another answer may change what there is to review, so that is acted on first.
+    if not any(answered) and any(one.kind == "review" for one in seen.questions):
+        from seawall.cli.review import chain
+
+        answered.append(chain(project, seen.run))
     draft = drafts.open_draft(project, store := Store(project.state))
     just_sent_back = draft and draft in store.runs()[:2] and draft.folder == seen.run.folder
     return any(answered) or bool(draft and just_sent_back and not store.questions(draft))
@@ -80,10 +85,6 @@ def _may_be_left() -> Iterator[None]:
 
 
 def _put(project: Project, run: Run, question: Question) -> bool:
-    if question.kind == "review":
-        from seawall.cli.review import chain
-
-        return chain(project, run)
     about = f" about {question.plan}" if question.plan and not run.goal else ""
     later = "not now" if "later" in map(str.lower, question.options) else "later"
     while (stored := unsettled(project).get(question.name)) and not stored.choice:

@@ -99,9 +99,10 @@ def chain(project: Project, run: Run) -> bool:
         if choice in ("finalise", "stop"):
             review.finalise(choice == "stop")
             return True
-        if choice != "back":
-            _decide(review, sets[position], choice)
-        position += -1 if choice == "back" else 1
+        if choice == "back":
+            position -= 1
+        elif _decide(review, sets[position], choice):
+            position += 1
 
 
 def _act(review: Review, action: str, name: str | None, note: str) -> None:
@@ -128,15 +129,17 @@ def _conclude(review: Review) -> str:
     return choose("Now", *ways, "back", "later")
 
 
-def _decide(review: Review, one: Changeset, choice: str) -> None:
+def _decide(review: Review, one: Changeset, choice: str) -> bool:
     note, edited = "", list[str]()
     if choice == "reject":
         say("\n".join(f"  {word}: {meaning}" for word, meaning in REJECTIONS.items()))
         choice = choose("Which", *REJECTIONS, default="redo")
         note = "" if choice == "edit" else ask_note("What is wrong")
     if choice == "edit" and not (edited := _edit_plans(review.run, one)):
-        return complain("No plan was changed, so it stays as it was.")
+        complain("No plan was changed, so nothing is decided.")
+        return False
     review.decide(one, choice, note, edited)
+    return True
 
 
 def _edit_plans(run: Run, one: Changeset) -> list[str]:

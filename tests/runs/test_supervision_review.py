@@ -86,6 +86,9 @@ def test_a_rejection_is_a_redo_with_notes_an_edit_of_the_plan_or_a_drop(repo):
     succeeds(repo, "review", "reject", "01-01", "--note", "Make it 2")
     succeeds(repo, "review", "edit", "01-02")
     succeeds(repo, "review", "drop", "01-03")
+    ends(3, repo, {}, "run", "1", "--no-review")
+    assert delivered(repo) == []
+    ends(3, repo, {}, "run", "1", "--review")
 
     ended = ends(3, repo, {"executor 01-01": [rewrites("a.py", "x = 2\n")]}, "review", "finalise")
     assert "Make it 2" in asked(ended, "executor")[0].brief
