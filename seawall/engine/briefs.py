@@ -1,13 +1,14 @@
 """What each agent is told, so that it needs no turn to find its bearings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from seawall.checks.detect import find_checks
 from seawall.checks.must_haves import evidence
 from seawall.crew.excerpts import Shelf, fit_diff, sections, shorten
 from seawall.engine import exhibits, tasks
 from seawall.engine.site import Desk, Site
-from seawall.engine.state import INCOMING, Job, Work
+from seawall.engine.state import INCOMING, INTEGRATION, Job, Work
 from seawall.guard.audit import digest
 from seawall.guard.weakening import weakened_tests
 from seawall.plans.model import Plan, Task
@@ -25,6 +26,8 @@ _HOW_TO_MEND = (
 def for_executor(site: Site, desk: Desk, job: Job, plan: Plan, work: Work, remembered: str) -> str:
     mine = tasks.stretch(plan, work)
     feedback = job.feedback if work is job.work else ""
+    # A repair may write all of its plan's files, or the phase's, but concerns only those that it names.
+    shown = plan if work is job.work else replace(plan, files=mine[0].files or plan.files)
     closing = plan.verification.commands if tasks.is_last_stretch(plan, work) else ()
     by_hand = any(not task.verify.commands for task in mine)
     checks = find_checks(desk.shell.cwd, site.settings) if by_hand else ()
@@ -44,7 +47,7 @@ def for_executor(site: Site, desk: Desk, job: Job, plan: Plan, work: Work, remem
         ("What the plan must achieve", _must_haves(plan)),
         ("Earlier plans, already in your working folder", _summaries(site, job)),
         ("From earlier runs", remembered),
-        ("Files", exhibits.for_executor(site, desk, plan, mine)),
+        ("Files", exhibits.for_executor(site, desk, shown, mine)),
         ("What the user has said", job.answers),
         ("What to put right", feedback),
         ("Your job", "\n".join(filter(None, lines))),
@@ -107,7 +110,7 @@ def for_debugger(site: Site, desk: Desk, job: Job, conflicts: Sequence[str]) -> 
     plan, diff = site.plan(job), site.history.diff
     marked = f"These hold conflict markers, which the repair must resolve too: {', '.join(conflicts)}\n"
     attempts = [f"{one['diagnosis']} Tried: {one['action']} Result: {one['result']}" for one in job.repairs]
-    theirs = diff(job.work.base, site.run.tip) if job.work.base else ""
+    theirs = diff(job.work.base, site.run.tip) if job.work.base and job.id != INTEGRATION else ""
     return sections(
         ("What failed", job.failure),
         ("Earlier attempts", [shorten(attempt, 2_000) for attempt in attempts]),

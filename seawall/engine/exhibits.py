@@ -1,8 +1,10 @@
 """Which files a brief shows. Each kind has its own room, so that none can crowd out another."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from seawall.crew.excerpts import Shelf
 from seawall.engine.site import Desk, Site
@@ -17,6 +19,7 @@ _PLANNING_ROOM, _RELATED_ROOM, _SIBLING_ROOM = 26_000, 12_000, 7_000
 _DECISIONS, _NOTES, _BACKGROUND, _RELATED, _SIBLING = 16_000, 8_000, 4_000, 6_000, 1_500  # of one file
 _MOST_SIBLINGS = 4
 _IN_THE_PROMPT = "CLAUDE.md"
+_PLAN_BOX = re.compile(r"Plans:\s*$|\s*[-*] \[.\] .*PLAN\.md")
 _WORD = re.compile(r"""[^\s`'"<>,;:=|]+""")
 
 
@@ -36,10 +39,11 @@ def for_executor(site: Site, desk: Desk, plan: Plan, mine: Sequence[Task]) -> st
     tracked = desk.worktree.git.paths("ls-files")
     linked = [link.target for link in plan.must_haves.links]
     _add_related(site, desk, shelf, [plan.body, *linked, *_built_on(site, plan)], tracked)
-    new = [path for path in plan.files if not is_glob(path) and not (folder / path).exists()]
+    new = [path for path in plan.files if _is_absent(path, folder)]
     _add_siblings(site, desk, shelf, new, tracked)
-    absent = [path for path in asked if not any((one / path).exists() for one in (folder, project.root))]
-    absent = list(dict.fromkeys([*new, *(path for path in absent if not is_glob(path))]))
+    # A bare name may be short for a file in some folder.
+    missed = (path for path in asked if "/" in path and _is_absent(path, folder, project.root))
+    absent = list(dict.fromkeys([*new, *missed]))
     return f"{shelf}\n" + (f"Not there yet: {', '.join(absent)}" if absent else "")
 
 
@@ -57,9 +61,10 @@ def decisions(site: Site, plans: Iterable[Plan]) -> str:
 
 
 def promise(site: Site) -> str:
-    """The phase's own part of the roadmap."""
+    """The phase's own part of the roadmap, less its plans' boxes, which are ticked only after delivery."""
     roadmap = Document.read(site.phase.planning / "ROADMAP.md")
-    text = "\n".join(line.text for line in phase_section(roadmap, site.phase))
+    lines = (line.text for line in phase_section(roadmap, site.phase))
+    text = "\n".join(line for line in lines if not _PLAN_BOX.match(line))
     return text.encode(errors="replace").decode()[:_BACKGROUND]
 
 
@@ -97,6 +102,10 @@ def _add_siblings(site: Site, desk: Desk, shelf: Shelf, new: Sequence[str], trac
             models.setdefault(sibling.removeprefix(prefix), path)
     for sibling, path in list(models.items())[:_MOST_SIBLINGS]:
         shelf.add(desk.shell.root, desk.shell.cwd, sibling, _SIBLING, f"a style model for {path}")
+
+
+def _is_absent(path: str, *folders: Path) -> bool:
+    return not is_glob(path) and not any(os.path.exists(folder / path) for folder in folders)
 
 
 def _is_planning(path: str) -> bool:

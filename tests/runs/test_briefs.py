@@ -4,7 +4,9 @@ from seawall.rehearsal.replies import Reply, finish, result, write
 from tests.phases import FOLDER, asked, done, plan, run, set_up, task, writes
 from tests.runs.talk import summary
 
-ROADMAP = f"# Roadmap\n{'Long ago. ' * 2_000}\n\n### Phase 1: Work\n**Goal**: Totals add up.\n"
+ROADMAP = (
+    f"# Roadmap\n{'Long ago. ' * 2_000}\n\n### Phase 1: Work\n**Goal**: Totals add up.\n- [ ] 01-01-PLAN.md\n"
+)
 
 
 def test_each_agent_is_shown_what_it_would_otherwise_have_to_read(repo):
@@ -14,7 +16,8 @@ def test_each_agent_is_shown_what_it_would_otherwise_have_to_read(repo):
         f"{FOLDER}/01-01-SUMMARY.md",
         "CLAUDE.md",
     )
-    context = "<context>\n" + "".join(f"@{path}\n" for path in references) + "</context>\n"
+    too_long = f"@docs/{'x' * 300}.md\n"
+    context = "<context>\n" + "".join(f"@{path}\n" for path in references) + too_long + "</context>\n"
     second = plan(task("b.py", "", "<done>It uses (`lib/tax.py:3`).</done>"), wave=2, needs=["01-01"])
     files = {
         ".planning/ROADMAP.md": ROADMAP,
@@ -46,4 +49,5 @@ def test_each_agent_is_shown_what_it_would_otherwise_have_to_read(repo):
     again = asked(ended, "validator 01-02")[1].brief
     assert "D-07" in again and "b.py counts wrongly" in again
     assert "Deviation: None" not in again and "- None." not in summary(repo, "01-02")
-    assert "Totals add up" in asked(ended, "validator 01")[0].brief
+    review = asked(ended, "validator 01")[0].brief
+    assert "Totals add up" in review and "[ ]" not in review
