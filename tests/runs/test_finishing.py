@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from seawall.rehearsal.replies import Reply, finish, result, write
+from seawall.rehearsal.replies import Reply, edit, finish, result, write
 from tests.phases import FOLDER, UNITTEST, asked, done, plan, run, set_up, states, task, test_file
 from tests.runs.talk import programs, several, subjects, summary, told, tracked
 
@@ -90,13 +90,15 @@ def test_verify_commands_test_the_worktree_and_promised_files_must_exist(repo):
     conversation = [
         Reply(*several({"a.py": "x = 2\n", "b.py": "x = 2\n"}), finish(1, "a"), finish(2, "b")),
         Reply(*several({"a.py": "x = 11\n", "b.py": "x = 11\n"}), done()),
-        Reply(write("docs/guide.md", "A guide.\n"), done()),
+        Reply(write("docs/guide.md", "A guide.\n"), edit("a.py", "x = 3", "x = 12"), finish(1, "a"), done()),
+        Reply(done()),
     ]
     ended = run(repo, {"executor": [conversation]})
 
     assert ended.returncode == 0, ended.said
-    (_, _, *broken), (*_, missing) = told(ended)
+    (_, _, *broken), (*_, missing), (_, _, *unseen) = told(ended)
     assert ["This command failed" in text for text in broken] == [True, True]
+    assert ["an edit earlier in this reply failed" in text for text in unseen] == [True, True]
     assert "do not exist: docs/guide.md" in missing
     assert subjects(repo)[-1] == "fix(01-01): follow-up changes" and "docs/guide.md" in tracked(repo)
     assert author not in asked(ended, "executor")[0].brief
