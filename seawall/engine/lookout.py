@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import psutil
 
-from seawall.engine import budget
+from seawall.engine import budget, tasks
 from seawall.engine.answers import apply_answer
 from seawall.engine.checkpoint import Checkpoint
 from seawall.engine.ledger import Ledger
@@ -77,8 +77,11 @@ class Lookout:
         site.settings = fresh.settings
         budget.follow_settings(site)
         for job in self._ledger.plans:
-            if job.state == "pending" and job.id in fresh.phase.plans:
-                site.phase.plans[job.id] = fresh.phase.plans[job.id]
+            if (job.state, job.resume) == ("pending", "running") and (plan := fresh.phase.plans.get(job.id)):
+                site.phase.plans[job.id] = plan
+                # Or the next run would take the edit for a new one, and have the plan done again.
+                job.fingerprint = tasks.fingerprint(plan.body, plan.files, plan.must_haves)
+                self._ledger.save(job)
 
     def _tell(self) -> None:
         site, ledger, questions = self._site, self._ledger, self._ledger.open_questions()

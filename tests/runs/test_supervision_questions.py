@@ -65,20 +65,24 @@ def test_a_checkpoint_delivers_its_code_and_waits_across_a_restart_while_others_
     assert "The page is blank" in repo.read(f"{FOLDER}/01-01-SUMMARY.md")
 
 
-def test_a_live_run_picks_up_a_decision_and_the_executor_is_told(repo):
+def test_a_live_run_picks_up_a_decision_and_an_edit_and_acts_on_each_once(repo):
     set_up(repo, {"01-01": plan(DECISION, "a.py"), "01-02": plan("b.py")})
     decided = threading.Event()
     script = {
         "executor 01-01": [[lambda request: (decided.set(), writes(["a.py"])[0])[1]]],
         "executor 01-02": [writes(["b.py"], wait=decided)],
     }
-    with ScriptedModel(script) as model, launch(repo, model) as live:
+    with ScriptedModel(script) as model, launch(repo, model, "run", "1", "--review") as live:
         assert list(wait_for(lambda: open_questions(repo))[0].options) == ["sqlite", "files"]
+        repo.write({f"{FOLDER}/01-01-PLAN.md": plan(DECISION, "a.py").replace("Write a.py.", "Use JSON.")})
         answer(repo, "FILES", "We have no database")
         said = live.communicate()[0]
 
-    assert live.returncode == 0, said
-    assert "files; We have no database" in asked(model, "executor 01-01")[0].brief
+    assert live.returncode == 3, said
+    brief = asked(model, "executor 01-01")[0].brief
+    assert "files; We have no database" in brief and "Use JSON." in brief
+    answer(repo, "approve")
+    assert ends(0, repo, {}).requests == []
 
 
 def test_auto_passes_looks_and_decisions_but_never_an_action(repo):
