@@ -14,6 +14,7 @@ from seawall.engine.questions import next_command
 from seawall.engine.recording import commit_records, write_records
 from seawall.engine.site import Site
 from seawall.engine.state import Job
+from seawall.engine.store import Store
 from seawall.errors import UNFINISHED, SeawallError
 from seawall.plans.model import Plan
 from seawall.records.update import undo_records
@@ -22,6 +23,7 @@ from seawall.records.update import undo_records
 def undo(order: Order, plan: Plan, say: Callable[[str], None]) -> None:
     check_repository(order.project.git)
     with sole_run(order.project, f"undoing {plan.id}"):
+        Store(order.project.state, check=True)  # a damaged one is for `run` to set aside, as it can ask
         site = open_site(order)
         run, job = site.run, site.ledger.jobs.get(plan.id)
         job = _undoable(site, job, plan)

@@ -59,6 +59,7 @@ def test_after_a_crash_between_stages_finished_work_is_not_paid_for_again(repo):
 def test_a_damaged_database_is_named_and_set_aside_and_the_user_is_asked(repo):
     set_up(repo, {"01-01": plan("a.py")})
     repo.write({".git/seawall/state.db": "Not a database. " * 100})
+    assert "is damaged" in refused(repo, "undo", "01-01")
     ended = ends(3, repo, {})
 
     (kept,) = repo.path.glob(".git/seawall/state.damaged-*.db")
