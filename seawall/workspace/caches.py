@@ -57,6 +57,8 @@ def find_caches(project: Project) -> Caches:
     private.mkdir(parents=True, exist_ok=True)
     variables = {name: str(private / folder) for name, folder in _PRIVATE.items()}
     variables["UV_LINK_MODE"] = "copy"  # a hard link can't cross mounts
+    # In a worktree turbo would use the cache in the user's checkout, and fail as it can't write there.
+    variables["TURBO_CACHE_DIR"] = ".turbo/cache"
     if sys.platform == "darwin":  # on Linux the private folder is mounted over the user's instead
         variables["XDG_CACHE_HOME"] = str(private)
     shared = []

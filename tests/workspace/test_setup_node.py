@@ -37,6 +37,12 @@ def test_node_modules_is_copied_and_emptying_it_leaves_the_users_whole(repo):
     assert required(shell, "left") == "left"
 
 
+def test_turbo_is_given_a_cache_in_the_worktree_and_not_the_users(repo):
+    shell = open_shell(repo)
+    place = output(shell, 'mkdir -p "$TURBO_CACHE_DIR" && cd "$TURBO_CACHE_DIR" && pwd')
+    assert place == f"{shell.root}/.turbo/cache"
+
+
 def test_files_that_an_install_generates_are_made_after_a_copy(repo):
     repo.commit(
         IGNORE | {"package.json": {"scripts": {"postinstall": "echo made > generated", "prepare": "husky"}}}
