@@ -13,7 +13,8 @@ from seawall.files import write_text
 from seawall.settings import SETTINGS_FILE, Settings
 from seawall.workspace.install import included, node, python, submodules
 from seawall.workspace.install.job import InstallError, Job, Listing, digest, execute, folders_of
-from seawall.workspace.install.traces import LOCKFILES, Traces
+from seawall.workspace.install.lockfiles import LOCKFILES
+from seawall.workspace.install.traces import Traces
 from seawall.workspace.project import Project
 from seawall.workspace.shell import Shell
 

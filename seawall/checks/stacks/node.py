@@ -7,14 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from seawall.checks.stacks.common import Step, has, text_of, up_to_top
+from seawall.workspace.install.lockfiles import NODE_MANAGERS
 
-_LOCKS = {
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-    "package-lock.json": "npm",
-}
 _SCRIPTS = {
     "build": ("build",),
     "lint": ("lint:check", "lint"),
@@ -78,9 +72,9 @@ def _table(package: dict[str, Any], key: str) -> dict[str, Any]:
 
 def _manager(folder: Path) -> str:
     for parent in up_to_top(folder):
-        if (named := str(_package(parent).get("packageManager")).partition("@")[0]) in _LOCKS.values():
+        if (named := str(_package(parent).get("packageManager")).partition("@")[0]) in NODE_MANAGERS.values():
             return named
-        for lock, manager in _LOCKS.items():
+        for lock, manager in NODE_MANAGERS.items():
             if has(parent, lock):
                 return manager
     return "npm"

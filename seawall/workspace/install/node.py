@@ -12,18 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from seawall.workspace.install.job import InstallError, Job, Listing, content, digest, execute, stays_inside
+from seawall.workspace.install.lockfiles import NODE_MANAGERS
 from seawall.workspace.project import Project
 from seawall.workspace.shell import Shell
 
-_LOCKS = {
-    "pnpm-lock.yaml": "pnpm",
-    "pnpm-workspace.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-    "package-lock.json": "npm",
-    "npm-shrinkwrap.json": "npm",
-}
 # None insists on the lockfile, as an agent may have edited only package.json. It is put back afterwards.
 _INSTALL = {
     "npm": "npm install --no-save --no-audit --no-fund --prefer-offline --include=dev",
@@ -96,7 +88,7 @@ class _Packages:
     def _manager(self) -> str:
         named = str(self.members[self.folder].get("packageManager")).partition("@")[0]
         places = (self.folder, self.theirs(self.folder))  # the user's lockfile may be ignored
-        locked = (tool for place in places for name, tool in _LOCKS.items() if (place / name).exists())
+        locked = (tool for place in places for name, tool in NODE_MANAGERS.items() if (place / name).exists())
         return named if named in _INSTALL else next(locked, "npm")
 
     def _lacks_any(self) -> bool:
@@ -162,7 +154,7 @@ class _Packages:
 
 def _signature(folder: Path, members: dict[Path, dict[str, Any]]) -> str:
     """Leaves out scripts and the like, which change nothing that is installed."""
-    tracked = [folder / name for name in _LOCKS]
+    tracked = [folder / name for name in NODE_MANAGERS]
     return digest(
         tracked,
         [[manifest.get(field) for field in (*_DECIDING, "name", "bin")] for manifest in members.values()],

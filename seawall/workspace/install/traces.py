@@ -5,12 +5,8 @@ from pathlib import Path
 
 from seawall.workspace.git import Git
 from seawall.workspace.install.job import stays_inside
+from seawall.workspace.install.lockfiles import LOCKFILES
 
-LOCKFILES = (
-    *("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"),
-    *("uv.lock", "poetry.lock", "Pipfile.lock", "pdm.lock", "go.sum", "Cargo.lock", "Gemfile.lock"),
-    *("composer.lock", "mix.lock"),
-)
 _NOT_NEEDED = (".egg-info", "__pycache__", ".log", ".husky/_")
 
 
