@@ -24,6 +24,10 @@ def find_phases(root: Path, selector: str | None, workstream: str | None = None)
             f"There are no phases in {planning / 'phases'}. Write one with /plan-phase or `seawall plan`."
         )
     if not selector:
+        if not any(map(plan_files, current or archived)):
+            raise SeawallError(
+                f"No phase in {planning} has plans. Write them with /plan-phase or `seawall plan`."
+            )
         return [one for one in current or archived if not all(progress(one).values())][:1]
     selector = re.sub(r"(?i)^phase[-_ ]?(?=\d[\w.]*$)", "", selector)
     for folders in (current, archived):

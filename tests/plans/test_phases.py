@@ -46,6 +46,12 @@ def test_ranges_the_next_phase_and_mistakes(phase, tmp_path):
             find_phases(tmp_path, selector)
 
 
+def test_phases_without_plans_are_not_taken_for_done(tmp_path):
+    (tmp_path / ".planning/phases/01-a").mkdir(parents=True)
+    with pytest.raises(SeawallError, match="has plans"):
+        find_phases(tmp_path, None)
+
+
 def test_the_flag_wins_over_the_variable_which_wins_over_the_file(phase, tmp_path, monkeypatch):
     made = {name: phase({"05-01": ""}, f"workstreams/{name}/phases/05-a") for name in "abc"}
     (tmp_path / ".planning/active-workstream").write_text("a\n")
