@@ -168,6 +168,8 @@ def _unpadded(name: str, value: Any) -> Any:
     """Stray spaces mean nothing in a word or a command. In a regular expression they may."""
     if not isinstance(value, str) or re.search("(?i)pattern|message", name):
         return value
+    if name.strip() == "approach":
+        return value.strip().lower()
     if "command" in name.lower():
         return value.replace("\xa0", " ").strip()
     return value.strip() if re.fullmatch(r"[\w.-]+", value.strip()) else value
@@ -226,6 +228,5 @@ def _unknown(key: str) -> str:
     if not near:
         return f"`{key[:100]}` is not a setting. Remove it."
     group, _, name = near[0].rpartition(".")
-    return f"`{key[:100]}` is not a setting. Did you mean `{name}`" + (
-        f", inside `{group}`?" if group else "?"
-    )
+    place = f", inside `{group}`" if group else ""
+    return f"`{key[:100]}` is not a setting. Did you mean `{name}`{place}?"

@@ -11,7 +11,7 @@ from seawall.settings import PLANNING_CONFIG, SETTINGS_FILE, is_set, load_settin
 
 
 @pytest.mark.parametrize(
-    ("text", "approach"), [("", "balanced"), ('\ufeff{\r\n"approach ": " ui-first"}', "ui-first")]
+    ("text", "approach"), [("", "balanced"), ('\ufeff{\r\n"approach ": " UI-First"}', "ui-first")]
 )
 def test_files_as_people_save_them(repo, text, approach):
     repo.write({SETTINGS_FILE: text})
