@@ -66,9 +66,8 @@ def _committable(site: Site, files: list[Path]) -> list[str]:
         return []  # where the plans are not committed, neither are their records
     paths = [file.relative_to(top).as_posix() for file in files]
     feed = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    ignored = os.fsdecode(git.run("check-ignore", "-z", "--stdin", "--no-index", feed=feed).stdout).split(
-        "\0"
-    )
+    listed = git.run("check-ignore", "-z", "--stdin", "--no-index", feed=feed).stdout
+    ignored = os.fsdecode(listed).split("\0")
     dirty = [path for path in _status(site, paths) if not _is_as_written(site, path)]
     return [path for path in paths if path not in ignored and path not in dirty]
 
@@ -84,10 +83,10 @@ def _digest(content: bytes) -> str:
 
 
 def _status(site: Site, paths: list[str]) -> list[str]:
+    if not paths:
+        return []
     options = ("--porcelain", "--untracked-files=all", "--no-renames", "--")
-    lines = (
-        site.project.git.paths("status", *options, *(f":(literal){path}" for path in paths)) if paths else []
-    )
+    lines = site.project.git.paths("status", *options, *(f":(literal){path}" for path in paths))
     return [line[3:] for line in lines]
 
 

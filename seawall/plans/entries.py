@@ -20,9 +20,8 @@ _BARE_NAME = re.compile(r"(?![A-Z]+-\d+$)[\w.@+*{},\[\]-]+")  # Makefile, but no
 
 def listed_paths(text: str) -> Iterator[str]:
     """The paths in a `<files>` or `<read_first>` block."""
-    for line in re.sub(
-        r"</?(?:file|path|new|old_path)\b[^<>]{0,100}>", "\n", text.replace("\xa0", " ")
-    ).split("\n"):
+    untagged = re.sub(r"</?(?:file|path|new|old_path)\b[^<>]{0,100}>", "\n", text.replace("\xa0", " "))
+    for line in untagged.split("\n"):
         line = line.strip()
         if line.startswith("[") and line.endswith("]") and ("," in line or '"' in line):
             line = line[1:-1]

@@ -172,8 +172,6 @@ def _title(values: dict[str, Any], objective: Element | None, brief: str) -> str
     text = decode(objective.inner) if objective else heading[1] if heading else ""
     paragraph = re.split(r"\n\s*\n|\n\s*(?:[-*] |\d\. |Purpose:)", text[:1000].lstrip("# "), maxsplit=1)[0]
     sentence = re.split(r"(?<!e\.g)(?<!i\.e)\. ", " ".join(paragraph.replace("**", "").split()))[0]
-    return (
-        sentence.rstrip(".:")
-        if len(sentence) <= 100
-        else sentence[:100].rpartition(" ")[0].rstrip(",;:") + "…"
-    )
+    if len(sentence) <= 100:
+        return sentence.rstrip(".:")
+    return sentence[:100].rsplit(" ", 1)[0].rstrip(",;:") + "…"

@@ -170,6 +170,5 @@ def _is_failure(said: str, praised: bool, after: str) -> bool:
 def _seeks_trouble(command: Command) -> bool:
     """A filter like `grep -i error`, which finds nothing when all is well."""
     words = " ".join(command.words[1:])
-    return command.name in ("grep", "egrep", "rg") and bool(
-        re.search(r"(?i)err|fail|warn|(?:^| )-\w?v", words)
-    )
+    troubled = re.search(r"(?i)err|fail|warn|(?:^| )-\w?v", words)
+    return command.name in ("grep", "egrep", "rg") and troubled is not None
