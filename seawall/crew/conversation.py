@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 from typing import Any
 
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, SdkMcpTool, create_sdk_mcp_server
@@ -14,6 +15,9 @@ from seawall.crew.lane import Lane
 from seawall.crew.transport import CliProcess
 from seawall.crew.watch import Watch
 from seawall.guard.secrets import redact
+
+# Whatever it logs also reaches `Watch`, which tells the user once, and with secrets masked.
+logging.getLogger("claude_agent_sdk").addHandler(logging.NullHandler())
 
 
 async def converse(assignment: Assignment, watch: Watch) -> None:

@@ -4,8 +4,9 @@ import asyncio
 import signal
 import threading
 from collections import Counter
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -29,6 +30,7 @@ from seawall.engine.snapshot import Snapshot, snapshot_of
 from seawall.engine.state import RunState
 from seawall.guard.secrets import redact
 from seawall.workspace.checkout import locked
+from seawall.workspace.disk import blaming_a_full_disk
 from seawall.workspace.strays import end_strays
 
 
@@ -39,13 +41,12 @@ def run_phase(order: Order, watch: Watcher) -> Snapshot:
     follow_order(site, order)
     watch(site.ledger)
     try:
-        see_through(site, _conduct(site, order, watch))
+        with blaming_a_full_disk(order.project), _clearing_up(site):
+            see_through(site, _conduct(site, order, watch))
     except Exception as error:
         notify(site, "failure", redact(str(error)))
         raise
     finally:
-        end_strays(str(order.project.state))
-        site.pool.keep_all_work()
         watch(site.ledger)
     seen = snapshot_of(site.ledger.store, site.run, live=False)
     event = {"done": "done", "unfinished": "failure", "gaps_found": "failure"}.get(seen.state)
@@ -53,6 +54,15 @@ def run_phase(order: Order, watch: Watcher) -> Snapshot:
         site.ledger.log("", problem)
         watch(site.ledger)
     return seen
+
+
+@contextmanager
+def _clearing_up(site: Site) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        end_strays(str(site.project.state))
+        site.pool.keep_all_work()
 
 
 def see_through(office: Office, work: Coroutine[Any, Any, RunState]) -> None:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from seawall.errors import UNFINISHED, SeawallError
@@ -24,6 +25,16 @@ def check_room(project: Project, exit_code: int = UNFINISHED) -> None:
                 f"{_LEAST_FREE >> 20}. No work is lost. Make room, then run again.",
                 exit_code,
             )
+
+
+@contextlib.contextmanager
+def blaming_a_full_disk(project: Project) -> Iterator[None]:
+    """Git, SQLite and Python each fail in their own words, and the last to fail would be the one heard."""
+    try:
+        yield
+    except Exception:
+        check_room(project)
+        raise
 
 
 def open_up(folder: Path) -> None:
