@@ -1,11 +1,14 @@
 """Printing. Text from plans, agents and tools must not be able to drive the terminal."""
 
+import errno
 import io
 import json
+import os
 import re
 import shutil
 import sys
 import textwrap
+from typing import TextIO
 
 import click
 
@@ -23,7 +26,7 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    click.echo(printable(text))
+    _write(printable(text), sys.stdout)
 
 
 def say_prose(text: str) -> None:
@@ -42,8 +45,19 @@ def wrapped(text: str, width: int) -> str:
 
 
 def complain(text: str) -> None:
-    click.echo(printable(text), err=True)
+    _write(printable(text), sys.stderr)
 
 
 def say_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2))
+    _write(json.dumps(value, indent=2), sys.stdout)
+
+
+def _write(text: str, stream: TextIO) -> None:
+    """A reader or a terminal that has gone away changes neither the work nor the exit code."""
+    try:
+        click.echo(text, stream)
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EIO):
+            raise
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())

@@ -90,6 +90,6 @@ def test_a_run_goes_on_when_its_reader_goes_away(repo):
         assert any(line.endswith(" 01-01 running\n") for line in running.stdout)
         running.stdout.close()
         gone.set()
-        running.wait()
+        assert running.wait() == 0
 
     assert status(repo)["state"] == "done"

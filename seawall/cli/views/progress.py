@@ -73,7 +73,7 @@ def _ticking(seen: Snapshot) -> Look:
 class _Lines:
     def show(self, look: Look, events: list[Event]) -> None:
         branch = look().run.branch
-        with suppress(OSError):  # a reader that has gone away must not end the run
+        with suppress(OSError):  # a full disk under a log file must not end the run
             for event in events:
                 if line := event_line(event, branch):
                     say(line)
