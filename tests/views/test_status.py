@@ -13,6 +13,7 @@ from seawall.engine.live import sole_run
 from seawall.engine.snapshot import take_snapshot
 from seawall.engine.state import INCOMING, INTEGRATION, Question, Span, Work
 from seawall.workspace.project import find_project
+from tests.phases import plan, set_up
 from tests.views.stored import HOSTILE, a_job, keep, landing, seen_as
 
 
@@ -51,7 +52,7 @@ def test_no_plan_and_no_diagnostic_is_left_out():
             a_job("01-02", "blocked", reason="it needs 01-01, which failed"),
             a_job("01-03", needs=["01-02"]),
             a_job("01-04"),
-            a_job("01-05", "landed"),
+            a_job("01-05", "landed", work=Work(remarks=["Git ignores lib/a.py, so it is not committed."])),
             a_job("01-06", "validating"),
             left_out=["01-04"],
             landings=[landing("01-05", delivered=False)],
@@ -65,6 +66,7 @@ def test_no_plan_and_no_diagnostic_is_left_out():
         "not started: it needs 01-02",
         "left out by --wave",
         "stopped at this step",
+        "Left out: files of 01-05 that git ignores",
         "Not delivered: the work waits on seawall/01-work. Your files are in the way.",
     ):
         assert words in report
@@ -92,7 +94,7 @@ def test_it_ends_with_the_one_thing_to_do_next(job, run, step):
 
 
 @pytest.mark.parametrize(
-    ("plan", "logged", "shown"),
+    ("job", "logged", "shown"),
     [
         ("01-01", "landed", "01-01 landed on seawall/01-work"),
         ("01-01", "landing: repaired", "01-01 landing: the repair is being checked"),
@@ -102,8 +104,8 @@ def test_it_ends_with_the_one_thing_to_do_next(job, run, step):
         (INCOMING, "landed", "your commits are merged in"),
     ],
 )
-def test_events_are_told_in_plain_words(plan, logged, shown):
-    assert event_line((1, 0, plan, logged), "seawall/01-work").partition(" ")[2] == shown
+def test_events_are_told_in_plain_words(job, logged, shown):
+    assert event_line((1, 0, job, logged), "seawall/01-work").partition(" ")[2] == shown
 
 
 def test_a_narrow_window_breaks_sentences_between_words_and_never_a_command():
@@ -162,3 +164,11 @@ def test_a_run_is_live_from_when_it_takes_the_lock_until_it_lets_go(repo):
     with sole_run(project, "phase 01-work"):
         assert repo.seawall("status", "--line").stdout == "phase 01-work\n"
     assert repo.seawall("status", "--line").stdout == ""
+
+
+def test_an_open_draft_does_not_hide_a_phase_of_its_number_that_was_written_by_hand(repo):
+    keep(repo, seen_as(goal="Greet", root=str(repo.path), folder=f"{repo.path}/.planning/phases/01-draft"))
+    set_up(repo, {"01-01": plan("a.py")})
+    repo.git("bisect", "start")  # which stops a run, and not a planner, before anything is spent
+
+    assert "bisect is under way" in repo.seawall("run", "1").stderr

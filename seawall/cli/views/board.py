@@ -12,7 +12,7 @@ from seawall.cli.output import printable
 from seawall.cli.views.closing import answer_command, hold_up
 from seawall.cli.views.words import duration, first_line, job_name, money, phase_title, spending, state_word
 from seawall.engine.snapshot import Snapshot
-from seawall.engine.state import Job
+from seawall.engine.state import Job, Span
 
 Line = list[tuple[str, str]]  # pieces of text, each with its style
 
@@ -148,10 +148,7 @@ class Board:
         if _LOOKS[job.state][0]:
             return hold_up(self.seen, job)
         at_work = [span for span in self.seen.spans_of[job.id] if not span.ended]
-        actions = [
-            f"{span.name} check" if span.role == "check" else first_line(span.action) or "thinking"
-            for span in at_work
-        ]
+        actions = [_action(span) for span in at_work]
         agent = next((span.role for span in at_work if span.role != "check"), "")
         if job.state == "running" and job.is_plan:
             stage = self._task(job)
@@ -170,6 +167,12 @@ class Board:
             return f"{again}finishing"
         name = "".join(job.task_names[number - 1 : number]) if self.width >= _NARROW else ""
         return f"{again}task {number}/{job.tasks} {first_line(name, self.width // 3)}".rstrip()
+
+
+def _action(span: Span) -> str:
+    if span.role == "check":
+        return f"{span.name} check"
+    return "reporting" if span.action == "StructuredOutput" else first_line(span.action) or "thinking"
 
 
 def _tally(jobs: Sequence[Job]) -> str:

@@ -62,6 +62,7 @@ def findings(seen: Snapshot) -> dict[str, list[str]]:
     titled = {
         "Delivered": _delivered(seen),
         "Not delivered": [f"the work waits on {run.branch}. {run.message}".strip()] if held else [],
+        "Left out": _ignored(seen),
         "Note": [run.message] if run.message and not held else [],
         "Gap": run.gaps,
         "Proven": list(_proven(seen)),
@@ -131,6 +132,14 @@ def _landed(seen: Snapshot) -> list[Job]:
     return [job for job in seen.plans if job.id in ids]
 
 
+def _ignored(seen: Snapshot) -> list[str]:
+    """A plan can land without a file that it declares."""
+    lacking = [
+        job.id for job in _landed(seen) if any(one.startswith("Git ignores") for one in job.work.remarks)
+    ]
+    return [f"files of {_some(lacking)} that git ignores; the SUMMARY says where they are"] if lacking else []
+
+
 def _checks(seen: Snapshot, passed: bool) -> list[str]:
     standings = seen.run.standings.items() if seen.run.landings else ()
     return [_plainly(f"{name} {words}") for name, words in standings if words.startswith("passed") == passed]
@@ -162,7 +171,7 @@ def _unproven(seen: Snapshot) -> Iterator[str]:
         yield "the phase was not reviewed as a whole"
     judged = [review] if review and review.verdict else landed
     if by_eye := [first_line(item, 120) for job in judged for item in job.verdict.get("needs_person", ())]:
-        yield f"only a person can confirm: {_some(by_eye)}"
+        yield f"only a person can confirm: {_some(list(dict.fromkeys(by_eye)))}"
 
 
 def _some(names: list[str]) -> str:
