@@ -13,7 +13,7 @@ from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 
 WIDTH, HEIGHT = 100, 30
-MOMENT = ("01-01  landed", "01-02  recovering", "repair 1, executor · Edit")
+MOMENT = ("1/3 landed", "recovering", "repair 1, executor · Edit")
 PAINTS = ("161e28", "ff8585", "5ccf8a", "e9b949", "6aaeff", "c09bff", "4fcfd0", "e4eaf1")  # black to white
 # Rich's own frame would fetch a font.
 FRAME = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg" role="img">
@@ -47,7 +47,7 @@ def capture() -> Text:
 def main() -> None:
     colours = [tuple(bytes.fromhex(paint)) for paint in PAINTS]
     console = Console(width=WIDTH, record=True, file=io.StringIO())
-    console.print(Padding(capture(), (1, 1, 0)))
+    console.print(Padding(capture(), (1, 1, 0, 1)))
     theme = TerminalTheme(colours[0], colours[-1], colours)
     picture = console.export_svg(title="seawall demo", theme=theme, code_format=FRAME, unique_id="view")
     Path(__file__).with_name("live-view.svg").write_text(picture, encoding="utf-8")

@@ -27,7 +27,8 @@ def demo_script() -> Script:
 
     trespass = edit("tides/table.py", "TIDES = {", 'WALLS = {"Gullhaven": 5.0, "Marram Bay": 4.5}\nTIDES = {')
     # Whichever of the two lands second is the one that gets repaired.
-    repair: list[Step] = [_say(*_repair())]
+    mend, *report = _repair()
+    repair: list[Step] = [_say(mend), _say(*report)]
     return {
         "executor 01-01": [[once_denied, _say(*_units())], repair],
         "executor 01-02": [[_say(trespass), after_denial, _say(*_api())], repair],
