@@ -121,7 +121,9 @@ def _align(site: Site, plan: Plan) -> None:
         asked = ledger.store.question(job.question)
         if run.landings_of(job.id) and job.state == "landed" and job.delivered:
             return
-        if job.work.head and not (asked and asked.kind == "checkpoint"):
+        just_past_one = run.landings_of(job.id) and not (job.whole or job.feedback)
+        at_checkpoint = (asked and asked.kind == "checkpoint") or just_past_one
+        if job.work.head and not at_checkpoint:
             job.feedback = f"{job.feedback}\nThe user has edited the plan. Make the work match it.".strip()
         ledger.withdraw(job)
         _forget_conversations(job)
