@@ -19,6 +19,7 @@ class Moved(Exception):
 def is_under_review(site: Site) -> bool:
     """Also with review turned off, while the branch holds work that the user has rejected."""
     rejected = any(decision(site.run, plan) in REJECTIONS for plan in site.run.decisions)
+    rejected = rejected or any(job.rejected for job in site.ledger.jobs.values())
     return rejected or bool(site.run.flags.get("review", site.settings["review"]))
 
 

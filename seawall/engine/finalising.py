@@ -93,23 +93,27 @@ def _carry_out(site: Site, job: Job, fate: str, choice: str, note: str) -> None:
 
     if fate in LEFT_OUT:
         _leave_out(site, job, fate)
-    elif fate not in REJECTIONS or choice not in REJECTIONS:
-        return  # it stays as it is, also when another plan of its changeset is done again
-    elif not job.is_plan:
+    elif fate in REJECTIONS and choice in REJECTIONS:  # the rest of its changeset stays as it is
+        _send_back(site, job, choice)
+
+
+def _send_back(site: Site, job: Job, choice: str) -> None:
+    ledger, job.rejected = site.ledger, True
+    if not job.is_plan:
         job.failure, job.spent = job.feedback, {}
         ledger.send(job, "recovering", job.feedback)
     else:
         job.whole, job.resume = False, "running"
         if choice == "edit":
             ledger.ask(job, questions.rejected(f"Edit {site.plan(job).path}, then run again."))
-        elif run.stop_after_review:
+        elif site.run.stop_after_review:
             ledger.ask(job, questions.rejected(job.feedback))
         else:
             requeue(site, job, job.feedback)
 
 
 def _leave_out(site: Site, job: Job, fate: str) -> None:
-    ledger = site.ledger
+    ledger, job.rejected = site.ledger, False
     if fate == "replan" and job.is_plan:
         drafts.begin_replacement(site.project, ledger.store, site.run, job, "")
         return back_to_planner(site, job)

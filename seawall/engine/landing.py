@@ -65,6 +65,7 @@ class Landing:
         ledger, run = self._site.ledger, self._site.run
         run.expected = {name: fixer for name, fixer in run.expected.items() if fixer != job.id}
         job.stacked_on, job.failure, job.delivered, job.ended = [], "", False, time.time()
+        job.rejected = False
         if job.id != INCOMING:
             run.reviewed = run.verified = False
         if job.repairs and not job.repairs[-1]["result"]:

@@ -77,6 +77,7 @@ class Job:
     requeues: int = 0
     allowance: int = 1  # times the budget for one agent
 
+    rejected: bool = False  # by the user, in review: its landed work must wait for the correction
     delivered: bool = False
     recorded: bool = False
 

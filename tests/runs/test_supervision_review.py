@@ -123,6 +123,18 @@ def test_after_a_review_the_user_may_stop_continue_or_plan_again(repo):
     ]
 
 
+def test_turning_review_off_does_not_deliver_what_was_rejected_until_it_is_corrected(repo):
+    hold(repo, "a.py")
+    succeeds(repo, "review", "reject", "01-01", "--note", "Make it 2")
+    ends(3, repo, {}, "review", "finalise", "--stop")
+    ends(3, repo, {}, "run", "1", "--no-review")
+    assert delivered(repo) == []
+
+    answer(repo, "continue")
+    ends(0, repo, {"executor": [rewrites("a.py", "x = 2\n")]}, "run", "1", "--no-review")
+    assert repo.read("a.py") == "x = 2\n"
+
+
 @pytest.mark.parametrize(
     ("choices", "code"), [(("approve", "approve"), 0), (("approve", "drop"), 1), (("skip", "approve"), 3)]
 )
