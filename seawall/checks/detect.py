@@ -1,6 +1,7 @@
 """Which checks a project has: those in its settings, else those that its own files give evidence of."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -61,13 +62,16 @@ def _native(folder: Path) -> Iterator[Step]:
         for part in PARTS:
             if has(folder / part, *manifests):
                 new = (step for step in find(folder / part) if step.check not in covered)
-                yield from (step._replace(command=_inside(part, step.command)) for step in new)
+                yield from (_inside(part, step) for step in new)
+        if find is node.find and "test" not in covered:
+            yield from (_inside(part, step) for part, step in node.member_tests(folder) if part not in PARTS)
 
 
-def _inside(part: str, command: str) -> str:
+def _inside(part: str, step: Step) -> Step:
+    command = step.command
     if command.split()[0] not in ("npm", "pnpm", "yarn", "bun", "go", "cargo"):
         command = f'PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH" {command}'
-    return f"(cd {part} && {command})"
+    return step._replace(command=f"(cd {shlex.quote(part)} && {command})")
 
 
 def _procfile(folder: Path) -> Iterator[Step]:

@@ -32,6 +32,19 @@ def test_an_empty_project_has_no_checks(found):
     assert found({"README.md": "", "pyproject.toml": "[project]\ndependencies = ['pytest', 'mypy']"}) == {}
 
 
+def test_a_workspace_with_no_test_script_runs_those_of_its_packages(found):
+    members = {
+        "packages/a b/package.json": {"scripts": {"test": "jest", "build": "tsc"}},
+        "packages/docs/package.json": {},
+        "web/package.json": {"scripts": {"test": "vitest"}},
+    }
+    listed = {"workspaces": ["packages/*", "web"]}
+    assert found(members | package(listed)) == {
+        "test": "(cd web && npm test) && (cd 'packages/a b' && npm test)"
+    }
+    assert found(package(listed, test="turbo test")) == {"test": "npm test"}
+
+
 def test_settings_win_and_an_empty_one_means_none(found):
     files = package(test="jest", lint="eslint .", build="tsc")
     assert found(files, test_command=" ./t ", lint_command=" ") == {"build": "npm run build", "test": "./t"}

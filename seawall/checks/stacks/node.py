@@ -50,6 +50,16 @@ def find(folder: Path) -> Iterator[Step]:
         yield Step("start", f"{manager} run {name}", guessed=True)
 
 
+def member_tests(folder: Path) -> Iterator[tuple[str, Step]]:
+    """The test scripts of a workspace's packages, each with its folder."""
+    if "workspaces" in _package(folder) or has(folder, "pnpm-workspace.yaml"):
+        from seawall.workspace.install.node import workspace_members
+
+        for member in list(workspace_members(folder))[1:]:
+            name = member.relative_to(folder).as_posix()
+            yield from ((name, step) for step in find(member) if step.check == "test")
+
+
 def start_script(folder: Path) -> Iterator[Step]:
     """For a user who has said what ready means, and so that there is a server."""
     scripts = _table(_package(folder), "scripts")

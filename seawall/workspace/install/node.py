@@ -41,7 +41,7 @@ def jobs(shell: Shell, project: Project, folders: Listing) -> Iterator[Job]:
     for folder, names in folders.items():
         if folder in covered or names.isdisjoint(("package.json", "pnpm-workspace.yaml")):
             continue
-        members = _members(folder)
+        members = workspace_members(folder)
         if (
             folder in shell.cwd.parents
             and shell.cwd not in members
@@ -71,7 +71,9 @@ class _Packages:
     async def install(self, changed: bool) -> list[str]:
         source = self.theirs(self.folder)
         has_source, has_own = (source / "node_modules").is_dir(), (self.folder / "node_modules").is_dir()
-        same = has_source and _signature(source, _members(source)) == _signature(self.folder, self.members)
+        same = has_source and _signature(source, workspace_members(source)) == _signature(
+            self.folder, self.members
+        )
         if has_source and (not has_own or (same and changed)):
             await self._copy()
         try:
@@ -161,7 +163,7 @@ def _signature(folder: Path, members: dict[Path, dict[str, Any]]) -> str:
     )
 
 
-def _members(folder: Path) -> dict[Path, dict[str, Any]]:
+def workspace_members(folder: Path) -> dict[Path, dict[str, Any]]:
     """The package's manifest, and those of its workspaces."""
     from wcmatch import glob
 
