@@ -80,7 +80,7 @@ class Lookout:
             if (job.state, job.resume) == ("pending", "running") and (plan := fresh.phase.plans.get(job.id)):
                 site.phase.plans[job.id] = plan
                 # Or the next run would take the edit for a new one, and have the plan done again.
-                job.fingerprint = tasks.fingerprint(plan.body, plan.files, plan.must_haves)
+                job.fingerprint = tasks.plan_fingerprint(plan)
                 self._ledger.save(job)
 
     def _tell(self) -> None:

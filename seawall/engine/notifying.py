@@ -2,11 +2,23 @@
 
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from seawall.engine.site import Office
+from seawall.guard.secrets import redact
 from seawall.workspace import process
 
 _SECONDS = 60
+
+
+@contextmanager
+def notifying_failure(office: Office) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        notify(office, "failure", redact(str(error)))
+        raise
 
 
 def notify(office: Office, event: str, message: str) -> str:

@@ -112,7 +112,7 @@ def _align(site: Site, plan: Plan) -> None:
     if plan.done and job.state != "landed":
         ledger.withdraw(job)
         job.state, job.reason, job.whole, job.delivered, job.recorded = "landed", "", True, True, True
-    edition = tasks.fingerprint(plan.body, plan.files, plan.must_haves)
+    edition = tasks.plan_fingerprint(plan)
     edited, job.fingerprint = job.fingerprint not in ("", edition), edition
     job.title, job.wave, job.tasks, job.group = plan.title, plan.wave, len(plan.tasks), plan.cohesion_group
     job.needs = sorted(site.phase.needs.get(plan.id, ()))

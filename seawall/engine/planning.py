@@ -16,7 +16,7 @@ from seawall.engine.agents import Agent, Rest, why_no_result
 from seawall.engine.ledger import Ledger
 from seawall.engine.live import sole_run
 from seawall.engine.lookout import Watcher
-from seawall.engine.notifying import notify
+from seawall.engine.notifying import notify, notifying_failure
 from seawall.engine.questions import Pause
 from seawall.engine.running import see_through
 from seawall.engine.site import Office
@@ -47,6 +47,7 @@ def plan_phase(project: Project, store: Store, run: Run, watch: Watcher) -> Snap
         return snapshot_of(store, run, live=False)
     office = Office(project, settings, ledger, probe_sandbox(project, settings))
     with (
+        notifying_failure(office),
         sole_run(project, f"planning phase {run.number}"),
         tempfile.TemporaryDirectory(prefix="seawall-") as scratch,
     ):

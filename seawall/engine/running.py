@@ -20,7 +20,7 @@ from seawall.engine.finalising import finalise, offer
 from seawall.engine.integrating import begin_review, review_early
 from seawall.engine.landing import Landing
 from seawall.engine.lookout import Lookout, Watcher
-from seawall.engine.notifying import notify
+from seawall.engine.notifying import notify, notifying_failure
 from seawall.engine.opening import DAMAGED, align_jobs, follow_order, open_site, take_bearings
 from seawall.engine.order import Order
 from seawall.engine.queue import Queue
@@ -41,11 +41,8 @@ def run_phase(order: Order, watch: Watcher) -> Snapshot:
     follow_order(site, order)
     watch(site.ledger)
     try:
-        with blaming_a_full_disk(order.project), _clearing_up(site):
+        with notifying_failure(site), blaming_a_full_disk(order.project), _clearing_up(site):
             see_through(site, _conduct(site, order, watch))
-    except Exception as error:
-        notify(site, "failure", redact(str(error)))
-        raise
     finally:
         watch(site.ledger)
     seen = snapshot_of(site.ledger.store, site.run, live=False)

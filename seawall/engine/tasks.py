@@ -11,6 +11,11 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:12]
 
 
+def plan_fingerprint(plan: Plan) -> str:
+    """Changes when the user edits what an executor is asked for."""
+    return fingerprint(plan.body, plan.files, plan.must_haves)
+
+
 def is_finished(work: Work, task: Task) -> bool:
     """A task that has been edited since it was finished is not."""
     return work.finished.get(str(task.number)) == fingerprint(task.text)

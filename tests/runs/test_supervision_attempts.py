@@ -1,5 +1,6 @@
 """Executors and validators that fail, stall or are cut off."""
 
+import json
 import threading
 
 import pytest
@@ -185,6 +186,17 @@ def test_a_validator_with_no_verdict_is_never_a_pass_and_after_two_retries_the_u
     answer(repo, "approve")
     assert ends(0, repo, {}).requests == []
     assert "reviewed this work by hand" in repo.read(f"{FOLDER}/01-01-SUMMARY.md")
+
+
+def test_a_validator_that_runs_out_of_time_is_never_a_pass(repo):
+    start = set_up(repo, {"01-01": plan("a.py")})
+    ends(3, repo, {"executor": [writes(["a.py"])], "validator": [SILENT]})
+    settings = json.loads(repo.read(".claude/seawall.json")) | {"limits": {"attempt_minutes": 0.005}}
+    repo.write({".claude/seawall.json": settings})
+    answer(repo, "retry")
+
+    ends(3, repo, {"validator": [[Stall(times=None)]]})
+    assert "ran out of time" in question(repo).text and repo.git("rev-parse", "HEAD") == start
 
 
 def test_a_plan_whose_files_were_wrong_is_queued_again_with_the_edited_scope(repo):
