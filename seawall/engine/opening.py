@@ -164,10 +164,6 @@ def _ask_first(site: Site, job: Job) -> None:
     if paths := [path for path in declared if path not in (*job.approved, *job.refused)]:
         return site.ledger.ask(job, questions.protected(paths))
     uses_docker = re.search(r"\bdocker(-compose| (compose|run|build|exec))\b|testcontainers", plan.body)
-    if (
-        uses_docker
-        and site.sandbox.kind != "none"
-        and not store.fact("docker")
-        and (socket := docker_socket())
-    ):
+    undecided = uses_docker and site.sandbox.kind != "none" and not store.fact("docker")
+    if undecided and (socket := docker_socket()):
         site.ledger.ask(job, questions.docker(str(socket)))

@@ -14,9 +14,8 @@ Parts = tuple[list[Landing], list[Landing]]
 
 def separate(site: Site, head: str, approved: Sequence[Landing], kept: Sequence[Landing]) -> Parts | None:
     """None if they conflict. Nothing is moved."""
-    if (parts := _replay_both(site, head, approved, kept)) or not site.project.git.contains(
-        site.run.tip, head
-    ):
+    parts = _replay_both(site, head, approved, kept)
+    if parts or not site.project.git.contains(site.run.tip, head):
         return parts
     return _replay_both(site, head, _as_merged(site, head, approved), _as_merged(site, head, kept))
 

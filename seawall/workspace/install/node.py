@@ -71,9 +71,8 @@ class _Packages:
     async def install(self, changed: bool) -> list[str]:
         source = self.theirs(self.folder)
         has_source, has_own = (source / "node_modules").is_dir(), (self.folder / "node_modules").is_dir()
-        same = has_source and _signature(source, workspace_members(source)) == _signature(
-            self.folder, self.members
-        )
+        ours = _signature(self.folder, self.members)
+        same = has_source and _signature(source, workspace_members(source)) == ours
         if has_source and (not has_own or (same and changed)):
             await self._copy()
         try:
