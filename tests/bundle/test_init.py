@@ -126,7 +126,7 @@ def test_a_status_line_at_another_level_is_never_hidden_even_if_it_came_later(re
 @pytest.mark.parametrize(
     ("name", "text", "said"),
     [
-        (LOCAL, '{\n  "hooks": {},\n}', "line 3"),
+        (LOCAL, '{\n  "hooks": {}\n  "env": {}\n}', "line 3"),
         (LOCAL, "[]", "a JSON object"),
         (LOCAL, '{"hooks": {"Stop": "x"}}', "hooks.Stop"),
         (".claude/seawall.json", '{"approach": "sideways"}', "approach"),

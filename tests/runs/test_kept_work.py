@@ -90,6 +90,7 @@ def test_many_runs_leave_no_more_behind_than_one(repo, home):
     repo.write({"local.json": "{}"})
     assert run(repo, ONE_FILE).returncode == 0
     cache = find_project(repo.path).cache
+    (cache / "packages").mkdir(exist_ok=True)  # only a sandbox makes it
     (cache / "packages/old.whl").touch()
     os.utime(cache / "repository", (0, 0))
     repo.commit({".planning/phases/02-more/02-01-PLAN.md": plan("b.py").replace("01-work", "02-more")})

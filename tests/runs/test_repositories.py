@@ -54,6 +54,7 @@ def test_a_record_edited_after_its_commit_failed_is_left_to_the_user(repo):
     assert "My note." in repo.read(STATE) and repo.git("status", "--short") == f"M {STATE}"
 
 
+@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="ssh-keygen is not installed")
 def test_no_hook_or_pager_runs_the_user_is_told_and_commits_are_signed(repo, tmp_path):
     set_up(repo, {"01-01": plan("a.py")})
     for hook in ("pre-commit", "commit-msg", "post-merge", "post-checkout", "reference-transaction"):
