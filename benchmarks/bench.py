@@ -18,9 +18,18 @@ from tests.phases import plan, set_up, task
 from tests.repo import Repo
 
 SEAWALL = str(Path(sys.executable).with_name("seawall"))
+LARGE = 20_000  # files
 _PROSE = (
     "Keep the function small, name it for what it does, and cover the empty case as well as the usual one. "
 )
+
+
+def show(what, figure, target=""):
+    print(f"{what:<66} {figure:<34} {f'target {target}' if target else ''}".rstrip(), flush=True)
+
+
+def against(seconds, floor, digits=2):
+    return f"{seconds / floor:.2f}x ({seconds:.{digits}f} s / {floor:.{digits}f} s)"
 
 
 @contextlib.contextmanager
@@ -90,7 +99,7 @@ class Measured:
     megabytes: float  # the orchestrator's peak resident memory
 
 
-def measure(repo, script, *flags):
+def measure(repo, script, *flags, code=0):
     with ScriptedModel(script) as model, tempfile.TemporaryFile() as log:
         began, peak = time.time(), 0
         child = psutil.Popen(
@@ -102,7 +111,7 @@ def measure(repo, script, *flags):
             time.sleep(0.02)
         seconds = time.time() - began
         log.seek(0)
-        assert child.returncode == 0, log.read().decode()
+        assert child.returncode == code, log.read().decode()
     return Measured(seconds, model.requests, peak / 1e6)
 
 

@@ -1,7 +1,7 @@
 """Scheduling on real phases' shapes: python -m benchmarks.schedule SHAPES.json
 
 The file lists phases as {"plans": [{"id", "wave", "depends_on", "files", "minutes"}]}. The floor is the
-longest chain of plans that need each other or share a file, plus one checkpoint.
+longest chain of plans that need each other, plus one checkpoint.
 """
 
 import json
@@ -16,8 +16,7 @@ from benchmarks.simulation import World, make_phase
 def floor(phase, seconds):
     @cache
     def chain(id):
-        before = phase.needs[id] | (phase.shares[id] & phase.waits_for[id])
-        return seconds[id] + max(map(chain, before), default=0)
+        return seconds[id] + max(map(chain, phase.needs[id]), default=0)
 
     return max(map(chain, phase.plans)) + World.checkpoint
 

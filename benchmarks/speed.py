@@ -6,22 +6,12 @@ python -m benchmarks.speed [CASE ...] [--shapes SHAPES.json]
 import argparse
 import json
 import statistics
-import sys
 import threading
 from itertools import pairwise
 
 from benchmarks import schedule
-from benchmarks.bench import SEAWALL, agent, best_of, chain, empty_home, measure, project, sized_plan
-
-LARGE = 20_000
-
-
-def show(what, figure, target=""):
-    print(f"{what:<66} {figure:<34} {f'target {target}' if target else ''}".rstrip(), flush=True)
-
-
-def against(seconds, floor):
-    return f"{seconds / floor:.2f}x ({seconds:.2f} s / {floor:.2f} s)"
+from benchmarks.bench import LARGE, against, agent, chain, empty_home, measure, project, show, sized_plan
+from benchmarks.commands import commands
 
 
 def typical():
@@ -91,39 +81,6 @@ def memory():
         show(f"The orchestrator's memory: {count} plans, {at_once} agents at once", figure, target)
 
 
-def commands():
-    floor = best_of([sys.executable, "-c", "pass"], "/")
-    for count, files in ((3, 0), (13, LARGE)):
-        plans = {f"01-{number:02}": sized_plan(f"01-{number:02}", 2, 9_000) for number in range(1, count + 1)}
-        repo, size = project(plans, files=files), f"{count} plans, {files:,} other files"
-        dry = best_of([SEAWALL, "run", "1", "--dry-run"], repo.path)
-        show(f"run --dry-run: {size}", against(dry, floor), "0.3 s")
-        measure(repo, agent())
-        quick = ("--help", "status", "approach")
-        for words in (
-            *quick,
-            "run 1",
-            "audit",
-            "scope 01-01",
-            "scope off",
-            "patterns",
-            "report",
-            "init",
-            "stop",
-        ):
-            seconds = best_of([SEAWALL, *words.split()], repo.path, 7 if words in quick else 3)
-            show(f"{words}: {size}", against(seconds, floor), "0.15 s" if words in quick else "")
-        for words in ("undo 01-01", "clean"):
-            show(f"{words}: {size}", against(best_of([SEAWALL, *words.split()], repo.path, 1), floor))
-    for count in (125, 500):
-        ids = [f"01-{number:03}" for number in range(count)]
-        repo = project({id: sized_plan(id, 2, 9_000, wave=1 + n // 10) for n, id in enumerate(ids)})
-        show(
-            f"run --dry-run: {count} plans",
-            against(best_of([SEAWALL, "run", "1", "--dry-run"], repo.path, 3), floor),
-        )
-
-
 CASES = {case.__name__: case for case in (typical, first_request, waves, hops, eager, memory, commands)}
 
 
@@ -133,9 +90,8 @@ def main():
     parser.add_argument("--shapes", help="also simulate the phases in this file")
     options = parser.parse_args()
     with empty_home():
-        measure(
-            project({"01-01": sized_plan("01-01")}), agent()
-        )  # compiles bytecode, and warms the disk cache
+        # This compiles bytecode, and warms the disk cache.
+        measure(project({"01-01": sized_plan("01-01")}), agent())
         for name in options.cases or CASES:
             CASES[name]()
     if options.shapes:
