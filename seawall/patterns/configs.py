@@ -7,7 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from seawall.patterns.literals import dig, load
+from seawall.data import dig
+from seawall.patterns.literals import load
 
 
 def _scripts(stem: str) -> str:

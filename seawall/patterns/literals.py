@@ -28,13 +28,6 @@ def load(path: Path) -> Any:
         return None
 
 
-def dig(data: Any, keys: str) -> Any:
-    """The value at a dotted key, or None."""
-    for key in keys.split("."):
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
-
-
 def _json(text: str) -> Any:
     try:
         return json.loads(text)

@@ -7,9 +7,9 @@ from typing import Any
 
 import editorconfig
 
+from seawall.data import dig
 from seawall.patterns.configs import Config, Configs, as_list
 from seawall.patterns.languages import SCRIPTS
-from seawall.patterns.literals import dig
 from seawall.patterns.votes import Value
 
 # Options under common names: tabs, width, quotes, semicolons, line_length. None is "not said".

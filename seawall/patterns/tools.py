@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from seawall.data import dig
 from seawall.guard.kinds import LOCKFILES
 from seawall.patterns.configs import Config, Configs, as_list
 from seawall.patterns.languages import SCRIPTS, is_foreign, language_of
-from seawall.patterns.literals import dig
 from seawall.patterns.stated import stated_style
 
 _BIOME_DATA = (".json", ".jsonc", ".css", ".graphql")

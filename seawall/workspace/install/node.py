@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from seawall.data import table_at
 from seawall.workspace.install.job import InstallError, Job, Listing, content, digest, execute, stays_inside
 from seawall.workspace.install.lockfiles import NODE_MANAGERS
 from seawall.workspace.project import Project
@@ -97,14 +98,14 @@ class _Packages:
             not any(os.path.exists(level / "node_modules" / name) for level in (member, self.folder))
             for member, manifest in self.members.items()
             for field in _DIRECT
-            for name in _table(manifest.get(field))
+            for name in table_at(manifest, field)
         )
 
     async def _generate(self) -> None:
         """Run the scripts that an install would have run: they make ignored files, which a copy lacks."""
         for member, manifest in self.members.items():
             for script in ("postinstall", "prepare"):
-                command = str(_table(manifest.get("scripts")).get(script, ""))
+                command = str(table_at(manifest, "scripts").get(script, ""))
                 if command and not re.search("husky|lefthook|git-?hooks|hooksPath", command):
                     await execute(self.shell, member, f"{self._manager()} run {script}")
 
@@ -186,9 +187,6 @@ def workspace_members(folder: Path) -> dict[Path, dict[str, Any]]:
 
 def _manifest(folder: Path) -> dict[str, Any]:
     with contextlib.suppress(ValueError):  # the project's own checks report a broken one
-        return _table(json.loads(content(folder / "package.json")))
+        if isinstance(manifest := json.loads(content(folder / "package.json")), dict):
+            return manifest
     return {}
-
-
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

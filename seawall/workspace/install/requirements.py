@@ -11,9 +11,11 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from seawall.data import dig, table_at
 from seawall.workspace.install.job import content
 
 _FOR_DEVELOPMENT = ("dev", "develop", "development", "test", "tests", "testing", "lint", "typing")
+_CONDITIONS = {"optional", "markers", "python"}
 _LISTS = re.compile(
     r"(?:(?:dev|test)[-_])?requirements(?:[-_./](?:base|common|dev|development|tests?))?\.txt"
 )
@@ -41,13 +43,15 @@ def read_needs(folder: Path) -> Needs:
     toml: dict[str, Any] = {}
     with contextlib.suppress(ValueError):  # the project's own checks report a broken one
         toml = tomllib.loads(content(folder / "pyproject.toml").decode("utf-8-sig"))
-    project, poetry = _at(toml, "project"), _at(toml, "tool", "poetry")
-    extras = _at(project, "optional-dependencies")
+    project, poetry = table_at(toml, "project"), table_at(toml, "tool.poetry")
+    extras = table_at(project, "optional-dependencies")
     groups = [
-        table.get(name) for table in (extras, _at(toml, "dependency-groups")) for name in _FOR_DEVELOPMENT
+        table.get(name)
+        for table in (extras, table_at(toml, "dependency-groups"))
+        for name in _FOR_DEVELOPMENT
     ]
-    groups += [_at(toml, "tool", "uv").get("dev-dependencies"), _at(poetry, "dev-dependencies")]
-    groups += [_at(poetry, "group", name, "dependencies") for name in _FOR_DEVELOPMENT]
+    groups += [dig(toml, "tool.uv.dev-dependencies"), table_at(poetry, "dev-dependencies")]
+    groups += [table_at(poetry, f"group.{name}.dependencies") for name in _FOR_DEVELOPMENT]
     legacy = (folder / "setup.py").exists() or b"[options]" in content(folder / "setup.cfg")
     return Needs(
         runtime=[*_names(project.get("dependencies")), *_names(poetry.get("dependencies"))],
@@ -56,8 +60,8 @@ def read_needs(folder: Path) -> Needs:
             name: list(_lines(folder / name)) for name in requirement_lists(folder) if _LISTS.fullmatch(name)
         },
         extras=[name for name in _FOR_DEVELOPMENT if name in extras],
-        scripts=[*_at(project, "scripts"), *_at(poetry, "scripts")],
-        is_project=bool(project or poetry or legacy or _at(toml, "tool", "uv", "workspace")),
+        scripts=[*table_at(project, "scripts"), *table_at(poetry, "scripts")],
+        is_project=bool(project or poetry or legacy or table_at(toml, "tool.uv.workspace")),
         is_built=legacy or "build-system" in toml,
         is_opaque=(legacy and not project) or "dependencies" in _names(project.get("dynamic")),
         is_poetry=bool(poetry) or (folder / "poetry.lock").exists(),
@@ -79,19 +83,13 @@ def lacking(lines: Iterable[str], installed: Mapping[str, str], python: str) -> 
     return missing
 
 
-def _at(table: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, dict) else {}
-
-
 def _names(group: object) -> list[str]:
     """From a list of requirements, or from Poetry's table, whose versions are left to Poetry."""
     if isinstance(group, dict):
         return [
             name
             for name, rule in group.items()
-            if name != "python" and not _at(rule).keys() & {"optional", "markers", "python"}
+            if name != "python" and not (isinstance(rule, dict) and rule.keys() & _CONDITIONS)
         ]
     return [line for line in group if isinstance(line, str)] if isinstance(group, list) else []
 
