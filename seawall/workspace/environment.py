@@ -1,5 +1,6 @@
 """The variables that agent-written code gets: no credentials, and nothing that points at the user's tree."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from seawall.guard.secrets import redact
 from seawall.workspace import process
+from seawall.workspace.caches import user_cache
 from seawall.workspace.interpreters import base_of, users_environment
 from seawall.workspace.project import Project
 
@@ -135,7 +137,25 @@ def tool_folders(project: Project, variables: Mapping[str, str]) -> list[Path]:
     paths += [folder for program in programs for folder in installation(Path(program))]
     if environment := users_environment(project):
         paths += installation(environment / "bin" / "python")
+    for program in _linked_programs(variables):
+        paths += filter(None, (program, base_of(program.parent.parent)))
     return list({form for path in paths for form in (Path(os.path.normpath(path)), path.resolve())})
+
+
+def _linked_programs(variables: Mapping[str, str]) -> Iterator[Path]:
+    """Where links on PATH lead, at each step, in the folders that a command has its own of."""
+    replaced = (f"{os.path.realpath('/tmp')}/", f"{user_cache()}/")
+    folders = {os.path.realpath(folder) for folder in os.get_exec_path(variables) if os.path.isabs(folder)}
+    for folder in folders:
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for link in (entry.path for entry in entries if entry.is_symlink()):
+                yield from (Path(step) for step in _steps(link) if step.startswith(replaced))
+
+
+def _steps(link: str) -> Iterator[str]:
+    while os.path.islink(link) and os.path.isfile(link):  # a loop of links is no file
+        folder, name = os.path.split(os.path.join(os.path.dirname(link), os.readlink(link)))
+        yield (link := os.path.join(os.path.realpath(folder), name))
 
 
 def installation(program: Path) -> Iterator[Path]:

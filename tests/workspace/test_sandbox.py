@@ -1,3 +1,4 @@
+import contextlib
 import os
 import shutil
 import socket
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from seawall.workspace import hidden, seatbelt
+from seawall.workspace.caches import user_cache
 from seawall.workspace.project import find_project
 from seawall.workspace.sandbox import docker_socket
 from seawall.workspace.walls import Walls
@@ -146,6 +148,33 @@ def test_tools_kept_in_tmp_still_run(repo, monkeypatch):
         shell, where = open_shell(repo), "-c 'import sys; print(sys.prefix)'"
         assert output(shell, f"python {where}; {two}/bin/python {where}").split() == [one, two]
         assert run(shell, f"touch {one}/bin/git").code
+
+
+def test_a_program_on_the_path_may_be_a_link_into_tmp_or_the_cache(repo, home, monkeypatch):
+    def program(path, target=None):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if target:
+            path.symlink_to(target)
+        else:
+            path.write_text(f"#!/bin/sh\necho {path.name}\n")
+            path.chmod(0o755)
+        return path
+
+    with contextlib.ExitStack() as stack:
+        a, b, c, other = (
+            Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp"))) for _ in range(4)
+        )
+        program(a / "bin/near", program(b / "bin/near"))
+        program(b / "bin/far", os.path.relpath(program(c / "far"), b / "bin"))
+        program(a / "bin/far", b / "bin/far")
+        program(a / "bin/cached", program(user_cache() / "tool/cached"))
+        program(a / "bin/loop", "loop")
+        program(a / "bin/folder", other)
+        monkeypatch.setenv("PATH", f"{a}/bin:{os.environ['PATH']}")
+        shell = open_shell(repo)
+        assert output(shell, "near; far; cached").split() == ["near", "far", "cached"]
+        assert run(shell, f"touch {b}/bin/git").code
+        assert run(shell, f"ls {other}").code
 
 
 def test_without_the_network_a_server_outside_is_out_of_reach(repo):
