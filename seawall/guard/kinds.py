@@ -7,7 +7,7 @@ def names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-LOCKFILES = names("""package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb
+_LOCKFILES = names("""package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb
     deno.lock uv.lock poetry.lock pdm.lock pipfile.lock pylock.toml cargo.lock go.sum go.work.sum gemfile.lock
     composer.lock mix.lock pubspec.lock package.resolved podfile.lock packages.lock.json gradle.lockfile
     flake.lock""")
@@ -60,20 +60,33 @@ def is_test_path(path: str) -> bool:
     )
 
 
+def is_lockfile(path: str) -> bool:
+    return _name(path) in _LOCKFILES
+
+
+def is_manifest(path: str) -> bool:
+    name = _name(path)
+    return name in MANIFESTS or (name.startswith("requirements") and name.endswith((".txt", ".in")))
+
+
 def is_plan_file(path: str) -> bool:
-    name = path.casefold().rpartition("/")[2]
+    name = _name(path)
     return name.endswith(".md") and (name.endswith("-plan.md") or name.startswith(("plan.", "plan-")))
 
 
 def companion(path: str) -> str:
     """What makes this a file that honest work tends to touch undeclared, or nothing."""
-    name = path.casefold().rpartition("/")[2]
-    if name in LOCKFILES:
+    name = _name(path)
+    if is_lockfile(name):
         return "lockfile"
-    if name in MANIFESTS or (name.startswith("requirements") and name.endswith((".txt", ".in"))):
+    if is_manifest(name):
         return "package manifest"
     if name in _INDEXES:
         return "index file"
     if name.startswith(".") and name.endswith("ignore"):
         return "ignore file"
     return "test" if is_test_path(path) else ""
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2].casefold()

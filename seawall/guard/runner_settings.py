@@ -31,6 +31,10 @@ def edited_settings(change: Change) -> str:
         return ""
     if name == "package.json" and old and set(old) <= set(new) and not _adds_configuration(old, new):
         return ""
+    return edit_of(change)
+
+
+def edit_of(change: Change) -> str:
     return f"{change.path}: the test script or its configuration was {'edited' if change.new else 'deleted'}."
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 
-from seawall.guard.kinds import LOCKFILES, is_test_path, names
+from seawall.guard.kinds import is_lockfile, is_test_path, names
 
 HIDDEN = "[redacted]"
 KEY_ADVICE = (
@@ -65,8 +65,8 @@ _learnt: dict[str, str] = {}  # value -> variable, from the project's env files
 
 
 class Secret:
-    def __init__(self, kind: str, line: int, value: str) -> None:
-        self.kind, self.line, self.value = kind, line, value
+    def __init__(self, kind: str, line: int) -> None:
+        self.kind, self.line = kind, line
 
     def __repr__(self) -> str:
         return f"Secret({self.kind!r}, line {self.line})"
@@ -121,7 +121,7 @@ def find_secrets(path: str, text: str, before: str = "") -> list[Secret]:
     for value, kind in _new_keys(path, text, before).items():
         if len(secrets) < 10:
             line = text.count("\n", 0, text.find(value)) + 1
-            secrets[line] = Secret(kind, line, value)
+            secrets[line] = Secret(kind, line)
     return [secrets[line] for line in sorted(secrets)]
 
 
@@ -136,7 +136,7 @@ def _new_keys(path: str, text: str, before: str) -> dict[str, str]:
     from seawall.guard.scan import scan
 
     found = known_keys(text)
-    if path.casefold().rpartition("/")[2] not in LOCKFILES:
+    if not is_lockfile(path):
         found = scan(text, before, guess=not is_test_path(path)) | found
     return {value: kind for value, kind in found.items() if value not in before}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from seawall.guard.diff import Change
 from seawall.guard.kinds import is_test_path as is_test_path
-from seawall.guard.runner_settings import edited_settings
+from seawall.guard.runner_settings import edit_of, edited_settings
 
 _LANGUAGES = {"py": "python", "go": "go", "rs": "rust"} | dict.fromkeys(
     ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"), "js"
@@ -59,7 +59,7 @@ def edited_scripts(changes: Iterable[Change], test_command: str, prefix: str) ->
     words = filter(_SCRIPT_NAME.search, re.findall(r"[\w./-]+", test_command))
     scripts = {posixpath.normpath(prefix + word) for word in words}
     return [
-        f"{change.path}: the test script or its configuration was {'edited' if change.new else 'deleted'}."
+        edit_of(change)
         for change in changes
         if change.path in scripts and change.status != "A" and not _only_corrected(change)
     ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from seawall.guard.kinds import LOCKFILES, is_secret_path, is_test_path
+from seawall.guard.kinds import is_lockfile, is_secret_path, is_test_path
 from seawall.patterns.languages import is_foreign
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -16,7 +16,7 @@ def closest_sibling(path: str, tracked: Sequence[str]) -> str | None:
     """A file of the same type and the same side (test or source), near by and named alike."""
     folders, stem, words = _parts(path)
     suffix = path.rpartition("/")[2].rpartition(".")[2]
-    if not stem or _is_lock_file(path):
+    if not stem or is_lockfile(path):
         return None
 
     def likeness(other: str) -> tuple[int, int]:
@@ -37,13 +37,9 @@ def closest_sibling(path: str, tracked: Sequence[str]) -> str | None:
     is_test, foreign = is_test_path(path), is_foreign(path)
     for other in sorted(alike, key=likeness, reverse=True):
         fits = is_test_path(other) == is_test and is_foreign(other) == foreign
-        if fits and not _is_lock_file(other) and not is_secret_path(other):
+        if fits and not is_lockfile(other) and not is_secret_path(other):
             return other
     return None
-
-
-def _is_lock_file(path: str) -> bool:
-    return path.rpartition("/")[2].casefold() in LOCKFILES
 
 
 def _parts(path: str) -> tuple[list[str], str, list[str]]:

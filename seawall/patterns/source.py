@@ -93,11 +93,9 @@ def sound_tree(text: str, grammar: str) -> SgNode | None:
     return tree if all(node.is_named() for node in tree.find_all(regex="^$")) else None
 
 
-def text_of(node: SgNode | None, *fields: str) -> str:
-    """The text at the end of a chain of fields, or nothing if one is missing."""
-    for name in fields:
-        node = node.field(name) if node else None
-    return node.text() if node else ""
+def text_of(node: SgNode, field_name: str) -> str:
+    part = node.field(field_name)
+    return part.text() if part else ""
 
 
 def parent_kind(node: SgNode) -> str:

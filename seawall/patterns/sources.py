@@ -11,7 +11,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from seawall.guard.kinds import is_secret_path, is_test_path
+from seawall.guard.kinds import is_manifest, is_secret_path, is_test_path
 from seawall.patterns.languages import is_foreign, language_of
 from seawall.workspace.git import Git
 
@@ -20,10 +20,6 @@ _TOTAL_BYTES = 900_000
 _TOTAL_FILES = 240
 _LARGE, _TOO_LARGE = 40_000, 300_000
 
-_MANIFESTS = re.compile(
-    r"package\.json|deno\.jsonc?|pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|go\.mod|Cargo\.toml"
-    r"|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|composer\.json|mix\.exs|Package\.swift|.*\.csproj"
-)
 _ASIDE = re.compile(
     r"(?:^|/)(?:docs?|website|examples|samples|demos|bench(?:es|marks?)?)/|^(?:example|demo)/"
 )
@@ -50,8 +46,8 @@ def list_files(root: Path) -> tuple[str, ...]:
 
 def find_packages(files: Iterable[str]) -> set[str]:
     """The folders that hold a manifest, each with its closing slash."""
-    names = (path.rpartition("/") for path in files)
-    return {folder + slash for folder, slash, name in names if _MANIFESTS.fullmatch(name)}
+    manifests = (path for path in files if is_manifest(path) or path.endswith((".csproj", "deno.jsonc")))
+    return {path[: path.rfind("/") + 1] for path in manifests}
 
 
 def package_of(path: str, packages: set[str]) -> str:

@@ -9,6 +9,7 @@ from seawall.errors import SeawallError
 from seawall.files import read_text
 from seawall.patterns.languages import is_foreign
 
+# Those of the languages whose frameworks are named below.
 _MANIFESTS = (
     "package.json pyproject.toml requirements.txt Pipfile setup.py go.mod Cargo.toml Gemfile composer.json "
     "pom.xml build.gradle build.gradle.kts mix.exs"

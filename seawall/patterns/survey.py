@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from seawall.guard.checkout import find_top
 from seawall.patterns import layout
 from seawall.patterns.configs import Configs
 from seawall.patterns.examples import best_examples
@@ -65,7 +66,7 @@ class Patterns:
 def survey(root: Path, files: Sequence[str]) -> dict[str, Patterns]:
     """The patterns of these files, commonest language first."""
     root = root.resolve()
-    configs = Configs(next((one for one in (root, *root.parents) if (one / ".git").exists()), root))
+    configs = Configs(Path(find_top(str(root)) or root))
     found = {}
     for language, paths in sample(root, files).items():
         sources = [source for path in paths if (source := parse(root, path, language))]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from seawall.data import dig
-from seawall.guard.kinds import LOCKFILES
+from seawall.guard.kinds import is_lockfile
 from seawall.patterns.configs import Config, Configs, as_list
 from seawall.patterns.languages import SCRIPTS, is_foreign, language_of
 from seawall.patterns.stated import stated_style
@@ -30,7 +30,7 @@ def formatter_for(configs: Configs, file: Path) -> Tool | None:
         if is_foreign(file.relative_to(configs.top).as_posix()):
             return None
         return _rustfmt(configs, file) if language == "rust" else _configured(configs, file, "gofmt")
-    if file.name.casefold() in LOCKFILES:
+    if is_lockfile(file.name):
         return None
     if language in SCRIPTS or file.suffix in _BIOME_DATA:
         biome = configs.nearest("biome", file.parent)

@@ -10,20 +10,15 @@ from typing import Any
 
 from seawall.errors import SeawallError
 from seawall.files import write_text
+from seawall.guard.kinds import is_lockfile, is_manifest
 from seawall.settings import SETTINGS_FILE, Settings
 from seawall.workspace.install import included, node, python, submodules
 from seawall.workspace.install.job import InstallError, Job, Listing, digest, execute, folders_of
-from seawall.workspace.install.lockfiles import LOCKFILES
 from seawall.workspace.install.traces import Traces
 from seawall.workspace.project import Project
 from seawall.workspace.shell import Shell
 
 KEPT = ("node_modules", ".venv", "target", ".gradle", ".tox", ".nox", ".mypy_cache", ".ruff_cache")
-
-_MANIFESTS = (
-    *("package.json", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "go.mod", "Cargo.toml"),
-    *("Gemfile", "composer.json", "mix.exs", "pom.xml"),
-)
 
 
 @dataclass(frozen=True)
@@ -82,7 +77,7 @@ def _own_command(shell: Shell, command: str, folders: Listing) -> Job:
         folder / name
         for folder, names in folders.items()
         for name in sorted(names)
-        if name in _MANIFESTS or name in LOCKFILES or name.startswith("requirements")
+        if is_manifest(name) or is_lockfile(name) or name.startswith("requirements")
     ]
 
     async def work(changed: bool) -> list[str]:

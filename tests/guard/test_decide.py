@@ -3,7 +3,8 @@ import json
 import pytest
 
 from seawall.guard.decide import claim, decide, without_secrets
-from seawall.guard.roles import declared_protected, is_secret_path
+from seawall.guard.kinds import is_secret_path
+from seawall.guard.roles import declared_protected
 from seawall.plans.paths import scope_regex
 from seawall.settings import load_settings
 from tests.guard import keys

@@ -4,7 +4,8 @@ import sys
 
 from seawall.guard.audit import read_log
 from seawall.guard.decide import claim
-from seawall.guard.diff import Change, inspect, is_litter
+from seawall.guard.diff import Change, inspect
+from seawall.guard.litter import is_litter
 from seawall.plans.paths import scope_regex
 from tests.guard import keys
 

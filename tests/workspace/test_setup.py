@@ -23,11 +23,12 @@ def test_a_project_with_nothing_to_install_runs_nothing(repo, files):
     assert ran_nothing(open_shell(repo, kind=None))
 
 
-def test_setup_command_runs_once_and_again_when_a_lockfile_changes_or_its_output_is_gone(repo):
-    repo.commit({".gitignore": "made/\n", "go.sum": "one\n"})
-    shell = ready(repo, {"setup_command": "mkdir -p made && cat go.sum > made/sum"})
+@pytest.mark.parametrize("name", ["go.sum", "pubspec.yaml"])
+def test_setup_command_runs_once_and_again_when_dependencies_change_or_its_output_is_gone(repo, name):
+    repo.commit({".gitignore": "made/\n", name: "one\n"})
+    shell = ready(repo, {"setup_command": f"mkdir -p made && cat {name} > made/sum"})
     assert ran_nothing(shell)
-    Repo(shell.root).write({"go.sum": "two\n"})
+    Repo(shell.root).write({name: "two\n"})
     prepare(shell)
     assert output(shell, "cat made/sum") == "two"
     Repo(shell.root).git("clean", "-ffdxq", *(f"--exclude={name}" for name in KEPT))

@@ -9,6 +9,7 @@ NODE_MANAGERS = {
     "package-lock.json": "npm",
     "npm-shrinkwrap.json": "npm",
 }
+# Removed again where set-up made one, and so spelt as on disk. `guard.kinds` recognises any lockfile.
 LOCKFILES = (
     *(name for name in NODE_MANAGERS if name != "pnpm-workspace.yaml"),
     *("uv.lock", "poetry.lock", "Pipfile.lock", "pdm.lock", "go.sum", "Cargo.lock", "Gemfile.lock"),

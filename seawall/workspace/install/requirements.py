@@ -45,11 +45,8 @@ def read_needs(folder: Path) -> Needs:
         toml = tomllib.loads(content(folder / "pyproject.toml").decode("utf-8-sig"))
     project, poetry = table_at(toml, "project"), table_at(toml, "tool.poetry")
     extras = table_at(project, "optional-dependencies")
-    groups = [
-        table.get(name)
-        for table in (extras, table_at(toml, "dependency-groups"))
-        for name in _FOR_DEVELOPMENT
-    ]
+    tables = (extras, table_at(toml, "dependency-groups"))
+    groups = [table.get(name) for table in tables for name in _FOR_DEVELOPMENT]
     groups += [dig(toml, "tool.uv.dev-dependencies"), table_at(poetry, "dev-dependencies")]
     groups += [table_at(poetry, f"group.{name}.dependencies") for name in _FOR_DEVELOPMENT]
     legacy = (folder / "setup.py").exists() or b"[options]" in content(folder / "setup.cfg")
