@@ -54,8 +54,10 @@ class Checkpoint:
         await self._freeze()
         if commit in self._baselines:
             await asyncio.shield(self._baselines[commit])
-        expected = [name for name, fixer in self._site.run.expected.items() if fixer not in plans]
-        async with on_trial(self._site, self._known, commit, ", ".join(plans)) as trial:
+        site = self._site
+        due = [id for id in plans if not site.has_more_to_write(site.ledger.jobs[id])]
+        expected = [name for name, fixer in site.run.expected.items() if fixer not in due]
+        async with on_trial(site, self._known, commit, ", ".join(plans)) as trial:
             try:
                 return await self._verdict(trial, expected)
             except SetUpFailed as failure:
@@ -79,7 +81,7 @@ class Checkpoint:
         run, known = self._site.run, trial.recall(check)
         outcome = known or await trial.run(check)
         is_plain = outcome.status == "passed" and not (outcome.idle or outcome.silent)
-        before = [] if is_plain else await self._before(check.name)
+        before = [] if is_plain else await self._before(trial.commit, check.name)
         standing_of = partial(judge, before=before, ran_tests=check.name in run.worked, expected=expected)
         if not known:
             again = await self._steadied(
@@ -110,9 +112,14 @@ class Checkpoint:
                 return replace(again, flaky=True)
         return outcome
 
-    async def _before(self, name: str) -> list[Outcome]:
-        baselines = [await asyncio.shield(self.baseline(commit)) for commit in self._site.run.baselines]
-        return [outcomes[name] for outcomes in baselines if name in outcomes]
+    async def _before(self, commit: str, name: str) -> list[Outcome]:
+        """On the user's branch as this commit last met it: what has been mended there is excused no more."""
+        first, *later = self._site.run.baselines
+        met = [one for one in later if await asyncio.to_thread(self._site.project.git.contains, commit, one)]
+        for baseline in reversed([first, *met]):
+            if outcome := (await asyncio.shield(self.baseline(baseline))).get(name):
+                return [outcome]
+        return []
 
     async def _run_baseline(self, commit: str) -> dict[str, Outcome]:
         await self._freeze()

@@ -88,6 +88,7 @@ def note_delivered(site: Site) -> None:
         landing["delivered"] = True
     if arrived:
         run.start = git("merge-base", run.tip, theirs)
+        run.baselines += [] if run.start in run.baselines else [run.start]
     waiting = {landing["plan"] for landing in run.undelivered}
     jobs = [job for job in site.ledger.jobs.values() if run.landings_of(job.id)]
     for job in jobs:

@@ -25,9 +25,8 @@ from seawall.plans.model import Task
 MOST_TRIES = 5
 _WHOLE_PLAN = "0"
 _WORTH_REPEATING = 400  # characters
-_INCIDENTAL = re.compile(
-    r"0x[0-9a-f]{6,}|[\d.]+ ?m?s\b|pytest-\d+"
-)  # differs between two runs of one failure
+# What differs between two runs of one failure.
+_INCIDENTAL = re.compile(r"0x[0-9a-f]{6,}|[\d.]+ ?m?s\b|pytest-\d+")
 
 
 class Finisher:

@@ -43,7 +43,10 @@ class Landing:
                 work.commits = []
                 self._arrive(job)
             if not verdict.held:
-                run.green, run.expected = run.tip, {}
+                # The plan whose failures were ruled expected may still be on its way.
+                to_come = {name for job in site.ledger.jobs.values() if job.failure for name in job.failing}
+                run.expected = {name: fixer for name, fixer in run.expected.items() if name in to_come}
+                run.green = run.tip
             run.standings, run.checks = verdict.standings, verdict.checks
             run.worked = sorted({*run.worked, *verdict.worked})
             site.ledger.save()
@@ -63,7 +66,8 @@ class Landing:
 
     def _arrive(self, job: Job) -> None:
         ledger, run = self._site.ledger, self._site.run
-        run.expected = {name: fixer for name, fixer in run.expected.items() if fixer != job.id}
+        if not self._site.has_more_to_write(job):
+            run.expected = {name: fixer for name, fixer in run.expected.items() if fixer != job.id}
         job.stacked_on, job.failure, job.delivered, job.ended = [], "", False, time.time()
         job.rejected = False
         if job.id != INCOMING:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from seawall.checks.verify import Proof, run_verify
+from seawall.engine import tasks
 from seawall.engine.ledger import Ledger
 from seawall.engine.scheduler import Scheduler
 from seawall.engine.state import Job, Run
@@ -78,6 +79,10 @@ class Site(Office):
             return self.phase.plans[job.id]
         files = dict.fromkeys(file for plan in self.phase.plans.values() for file in plan.files)
         return Plan(self.run.number, self.phase.folder, job.title, job.title, (), files=tuple(files))
+
+    def has_more_to_write(self, job: Job) -> bool:
+        """Whether the agent has tasks beyond a checkpoint that is still to be answered."""
+        return not tasks.is_last_stretch(self.plan(job), job.work)
 
     def holder(self, job: Job) -> str:
         return f"{self.run.name}/{job.id}"

@@ -27,9 +27,7 @@ class Work:
     commits: list[dict[str, Any]] = field(default_factory=list)  # sha, subject, task
     session: str = ""  # the conversation of an attempt that has not ended
     report: dict[str, Any] = field(default_factory=dict)  # the executor's own account
-    proofs: dict[str, bool] = field(
-        default_factory=dict
-    )  # command that passed -> whether it could have failed
+    proofs: dict[str, bool] = field(default_factory=dict)  # command that passed -> could it have failed?
     proven_at: str = ""  # the head when the last of them passed
     disputes: dict[str, str] = field(default_factory=dict)  # task number, or "0" for the plan -> why
     remarks: list[str] = field(default_factory=list)  # what code noticed, for the validator and the SUMMARY
@@ -110,13 +108,12 @@ class Run:
     target: str = ""  # the user's branch; empty for a detached HEAD
     origin: str = ""  # where the phase began
     start: str = ""  # the latest commit of the user's branch that the tip contains
-    baselines: list[str] = field(default_factory=list)  # the user's own commits, whose failures are not ours
+    baselines: list[str] = field(default_factory=list)  # the user's branch over time, oldest first
     tip: str = ""
     green: str = ""  # the last tip with no failure at all
     published: str = ""  # what `seawall/<name>` was last set to
-    landings: list[dict[str, Any]] = field(
-        default_factory=list
-    )  # plan, before, after, head, commits, files, delivered
+    # Each has: plan, before, after, head, commits, files, delivered.
+    landings: list[dict[str, Any]] = field(default_factory=list)
 
     checks: list[dict[str, Any]] = field(default_factory=list)
     worked: list[str] = field(default_factory=list)  # checks that have passed, and so may not go missing
