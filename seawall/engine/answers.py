@@ -35,8 +35,6 @@ def requeue(site: Site, job: Job, why: str) -> None:
     # The user may have fixed the cause, so check again before a debugger is paid.
     again = job.resume == "recovering" and not job.diagnosis
     step = ("validating" if job.id == INTEGRATION else "landing") if again else job.resume
-    if job.id == INTEGRATION and step == "validating":
-        job.work.base, job.work.head = site.run.origin, site.run.tip
     site.ledger.send(job, step, why)
 
 

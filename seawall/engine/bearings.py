@@ -12,9 +12,10 @@ from seawall.engine.branch import (
     replay,
     set_work_aside,
 )
-from seawall.engine.delivery import left_branch, note_delivered
+from seawall.engine.delivery import is_under_review, left_branch, note_delivered
+from seawall.engine.separating import separate
 from seawall.engine.site import Site
-from seawall.engine.state import INCOMING, Job, Work
+from seawall.engine.state import INCOMING, INTEGRATION, Job, Work
 from seawall.errors import UNFINISHED, SeawallError
 from seawall.workspace.checkout import checked_out_at
 
@@ -39,6 +40,8 @@ def follow_user(site: Site) -> None:
         _follow_rewrite(site, head)
     elif not git.contains(run.tip, head):
         bring_in(site, head)
+    if is_under_review(site):
+        _leave_out_deleted(site, head)
     if not git.contains(run.tip, run.origin):
         run.origin = git.maybe("merge-base", run.tip, run.origin) or head
     if ours not in ("", run.published) and not git.contains(run.tip, ours):
@@ -109,7 +112,23 @@ def _follow_rewrite(site: Site, head: str) -> None:
         )
     _drop_incoming(site)
     adopt(site, head, landings, head)
-    run.released, run.checks, run.worked = "", [], []
+    run.checks, run.worked = [], []
+
+
+def _leave_out_deleted(site: Site, head: str) -> None:
+    """Held work whose plan is gone can never be approved, and may have been rejected."""
+    run, known = site.run, {*site.phase.plans, INCOMING, INTEGRATION}
+    if not (gone := ", ".join(sorted({one["plan"] for one in run.undelivered} - known))):
+        return
+    if not (parts := separate(site, head, [], [one for one in run.undelivered if one["plan"] in known])):
+        raise SeawallError(
+            f"The plan file of {gone} is gone, but the other work on {run.branch} conflicts without its "
+            "work. Put the file back, run again, and decide in `seawall review`.",
+            UNFINISHED,
+        )
+    _drop_incoming(site)
+    adopt(site, head, parts[1], head)
+    site.ledger.log("", f"The held work of {gone} is set aside, as its plan file is gone.")
 
 
 def _drop_incoming(site: Site) -> None:

@@ -83,6 +83,7 @@ def adopt(site: Site, onto: str, landings: Sequence[Landing], green: str) -> Non
     git("update-ref", run.ref("tip"), tip)
     run.landings = [*(landing for landing in run.landings if landing["delivered"]), *landings]
     run.start, run.tip, run.green, run.baselines = onto, tip, green, [onto]
+    run.released = ""  # what was approved may be just what the user has since thrown away
 
 
 def set_work_aside(site: Site, job: Job) -> None:
@@ -98,7 +99,8 @@ def set_work_aside(site: Site, job: Job) -> None:
 def _move_work(site: Site, job: Job, tip: str) -> None:
     work = job.work
     job.diagnosis, job.repair = {}, Work()
-    if job.state == "landed" or work.head == work.base:
+    # The final review's work is the whole phase, and none of it is its own to take along.
+    if job.state == "landed" or work.head == work.base or site.project.git.contains(site.run.tip, work.head):
         work.base = work.head = tip
     elif not job.stacked_on and (copy := _copy(site, tip, work)):
         work.base, work.head, work.commits = tip, copy.head, copy.commits

@@ -8,7 +8,7 @@ from seawall.engine import briefs, memory
 from seawall.engine.agents import Rest
 from seawall.engine.questions import Pause
 from seawall.engine.site import Site
-from seawall.engine.state import INTEGRATION, Job, Work
+from seawall.engine.state import INCOMING, INTEGRATION, Job, Work
 from seawall.engine.validating import reasons, verdict_on
 
 _TITLE = "Make the phase's plans work together"
@@ -24,19 +24,21 @@ def begin_review(site: Site) -> bool:
     if job.state == "failed" and job.resume == "validating":
         return False  # the user chose to do without it
     ledger.withdraw(job)
-    job.work = Work(run.origin, run.tip)
     ledger.send(job, "validating")
     return True
 
 
 async def review_phase(site: Site, job: Job) -> None:
+    run, seen = site.run, len(site.run.landings)
+    job.work = Work(run.origin, run.tip)  # only now, since a restart may have built the branch anew
     early = site.early_reviews.pop(await asyncio.to_thread(site.history.tree, job.work.head), None)
     job.verdict = (early and await early) or await _review(site, job)
-    site.run.reviewed = True
-    site.run.gaps = [] if job.verdict["verdict"] == "pass" else reasons(job.verdict)
-    if not site.run.gaps:
+    # A plan that was edited before a restart may have landed meanwhile.
+    run.reviewed = all(landing["plan"] == INCOMING for landing in run.landings[seen:])
+    run.gaps = [] if job.verdict["verdict"] == "pass" else reasons(job.verdict)
+    if not run.gaps:
         return site.ledger.move(job, "landed", "the plans work together")
-    listed = "\n".join(f"- {gap}" for gap in site.run.gaps)
+    listed = "\n".join(f"- {gap}" for gap in run.gaps)
     job.failure = f"The review of the whole phase found gaps:\n{listed}"
     if job.repairs:
         job.repairs[-1]["result"] = job.failure

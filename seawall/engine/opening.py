@@ -66,6 +66,8 @@ def align_jobs(site: Site, retry: bool = False) -> None:
             _drop(site, job)
         for plan in site.phase.plans.values():
             _align(site, plan)
+        while job := next((job for job in ledger.plans if _has_lost_its_footing(site, job)), None):
+            _begin_again(site, job)
         for job in [job for job in ledger.jobs.values() if retry and job.state == "failed"]:
             ledger.withdraw(job)
             requeue(site, job, "you asked for another try")
@@ -141,6 +143,24 @@ def _was_reset_away(site: Site, job: Job) -> bool:
     if not site.project.git.resolve(after):
         return False  # git has thrown them away, so only the SUMMARY can tell
     return site.history.apply(site.run.tip, before, after) not in ("", site.history.tree(site.run.tip))
+
+
+def _has_lost_its_footing(site: Site, job: Job) -> bool:
+    """Whether an eager start built it on work that will never land, and so would bring that in unchecked."""
+    if job.state == "landed" or not (job.stacked_on and job.work.base):
+        return False
+    below = (one for one in site.ledger.plans if one.id in job.stacked_on and one.state != "landed")
+    to_land = filter(None, (site.run.tip, *(one.work.head for one in below)))
+    return bool(site.project.git("rev-list", "--no-merges", "-1", job.work.base, "--not", *to_land))
+
+
+def _begin_again(site: Site, job: Job) -> None:
+    _forget_conversations(job)
+    set_work_aside(site, job)
+    if job.state == "failed":
+        return site.ledger.save(job)
+    site.ledger.withdraw(job)
+    site.ledger.send(job, "running", "it was built on work that has been given up")
 
 
 def _forget_conversations(job: Job) -> None:
