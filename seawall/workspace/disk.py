@@ -68,10 +68,15 @@ def mark_cache(project: Project) -> None:
         write_text(project.cache / _OWNER, str(project.common_dir))
 
 
+def is_orphan(cache: Path) -> bool:
+    """Whether its repository has been deleted or moved."""
+    owner = cache / _OWNER
+    return owner.exists() and not Path(os.fsdecode(owner.read_bytes())).exists()
+
+
 def remove_orphans(project: Project) -> None:
     """Remove stale caches of repositories that are gone, unless an agent's unsaved files are in one."""
     for cache in project.cache.parent.glob("*"):
         with contextlib.suppress(OSError):  # another run may be at the same task
-            gone = is_stale(cache) and not Path(os.fsdecode((cache / _OWNER).read_bytes())).exists()
-            if gone and not any(cache.glob("*/holder")):
+            if is_stale(cache) and is_orphan(cache) and not any(cache.glob("*/holder")):
                 remove_tree(cache)

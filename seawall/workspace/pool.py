@@ -4,13 +4,13 @@ import filecmp
 import json
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from seawall.files import write_text
-from seawall.workspace.disk import check_room, open_up, remove_tree
+from seawall.workspace.disk import check_room, is_orphan, open_up, remove_tree
 from seawall.workspace.git import WHOLE_TREE, GitError
 from seawall.workspace.project import Project
 from seawall.workspace.worktree import Worktree
@@ -94,7 +94,7 @@ class Pool:
             _insist(slot, lambda: self._save(slot, worktree))
 
     def keep_all_work(self) -> None:
-        for slot in self.slots:
+        for slot in (*self._left_behind(), *self.slots):
             self.keep_work(slot)
 
     def unfinished(self, holder: str) -> str:
@@ -116,7 +116,7 @@ class Pool:
             list(threads.map(remove_tree, (slot.home for slot in self.slots)))
         remove_tree(self._project.cache)
         # `git worktree prune` would also forget other people's worktrees that are out of reach just now.
-        links = [link for link in self._project.common_dir.glob("worktrees/*/gitdir") if self._is_ours(link)]
+        links = self._links()
         for link in links:
             remove_tree(link.parent)
         self.slots, self._free = [], []
@@ -128,6 +128,17 @@ class Pool:
         self.note_unfinished(holder, worktree.save(holder, [*worktree.loose_files(), *ignored]))
         slot.last_holder = holder
         slot.holder_note.unlink()
+
+    def _links(self) -> list[Path]:
+        return [link for link in self._project.common_dir.glob("worktrees/*/gitdir") if self._is_ours(link)]
+
+    def _left_behind(self) -> Iterator[Slot]:
+        """Those that a killed run had lent out before the repository moved. A copy leaves them alone."""
+        for link in self._links():
+            slot = Slot(_target(link).parents[1])
+            if slot.holder_note.exists() and slot.folder.is_dir() and is_orphan(slot.home.parent):
+                slot.worktree = _take_over(slot, link.parent)
+                yield slot
 
     def _is_ours(self, link: Path) -> bool:
         """Also if it was made before the repository moved, when the cache had another name."""
@@ -163,13 +174,15 @@ class Pool:
         ours = git_dir.is_relative_to(self._project.common_dir)
         if not (ours and slot.folder.is_dir() and link.is_file()):
             return None
-        if _target(link) != slot.folder / ".git":
-            return None
-        for lock in git_dir.glob("*.lock"):
-            lock.unlink()  # one run at a time owns the pool, so nothing holds these
-        worktree = Worktree(slot.folder, git_dir)
-        worktree.head = worktree.git.resolve("HEAD")
-        return worktree if worktree.head else None
+        return _take_over(slot, git_dir) if _target(link) == slot.folder / ".git" else None
+
+
+def _take_over(slot: Slot, git_dir: Path) -> Worktree | None:
+    for lock in git_dir.glob("*.lock"):
+        lock.unlink()  # one run at a time owns the pool, so nothing holds these
+    worktree = Worktree(slot.folder, git_dir)
+    worktree.head = worktree.git.resolve("HEAD")
+    return worktree if worktree.head else None
 
 
 def _insist(slot: Slot, action: Callable[[], None]) -> None:

@@ -8,6 +8,7 @@ import pytest
 
 from seawall.rehearsal.replies import Reply, bash, finish, result, write
 from seawall.workspace.disk import mark_cache, remove_orphans
+from seawall.workspace.pool import Pool
 from seawall.workspace.project import find_project
 from tests.phases import FOLDER, asked, done, plan, run, set_up, status, test_file, writes
 from tests.repo import Repo
@@ -114,6 +115,20 @@ def test_the_old_cache_of_a_deleted_repository_goes_unless_it_holds_work(repo, t
             shutil.rmtree(other.path)
     remove_orphans(find_project(repo.path))
     assert [name for name, cache in caches.items() if cache.exists()] == ["deleted with work", "alive"]
+
+
+def test_what_a_killed_agent_left_follows_a_repository_that_moves_but_not_a_copy(repo, tmp_path):
+    (lend(repo, "01-work/01-01").folder / "half.py").write_text("half\n")
+    mark_cache(find_project(repo.path))
+
+    def saved_in(folder):
+        pool = Pool(find_project(folder))
+        pool.keep_all_work()
+        return pool.unfinished("01-work/01-01")
+
+    assert not saved_in(shutil.copytree(repo.path, tmp_path / "copy"))
+    moved = Repo(repo.path.rename(tmp_path / "moved"))
+    assert moved.git("show", f"{saved_in(moved.path)}:half.py") == "half"
 
 
 @pytest.mark.parametrize(
