@@ -32,6 +32,7 @@ class Snapshot:
     spans: list[Span]
     live: bool
     now: float = field(default_factory=time.time)
+    phase: "Snapshot | None" = None  # while one of a phase's plans is being planned again, that phase's run
 
     @property
     def state(self) -> RunState:
@@ -111,7 +112,9 @@ def cost_by_role(spans: Iterable[Span]) -> dict[str, float]:
 
 def snapshot_of(store: Store, run: Run, live: bool) -> Snapshot:
     questions = [question for question in store.questions(run) if not question.choice]
-    return Snapshot(run, store.jobs(run), questions, store.spans(run), live)
+    whole = (one for one in store.runs() if one.folder == run.folder and not one.goal) if run.replaces else ()
+    phase = next((snapshot_of(store, one, False) for one in whole), None)
+    return Snapshot(run, store.jobs(run), questions, store.spans(run), live, phase=phase)
 
 
 def find_run(store: Store, phase: str | None = None) -> Run | None:
