@@ -7,7 +7,6 @@ from typing import Literal
 
 from seawall.guard import audit
 from seawall.guard.bounds import COMPANION, built_in_protection, enact, rule_on_change, undeclared
-from seawall.guard.litter import is_litter as is_litter
 from seawall.guard.policy import Policy
 from seawall.guard.secrets import KEY_ADVICE, find_secrets
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from seawall.guard.bounds import built_in_protection, is_planning
-from seawall.guard.kinds import is_plan_file
-from seawall.guard.kinds import is_secret_path as is_secret_path
+from seawall.guard.kinds import is_plan_file, is_secret_path
 from seawall.guard.policy import NOTHING, Policy, resembles
 from seawall.plans.paths import scope_regex
 from seawall.settings import Settings

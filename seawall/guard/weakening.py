@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from seawall.guard.diff import Change
-from seawall.guard.kinds import is_test_path as is_test_path
+from seawall.guard.kinds import is_test_path
 from seawall.guard.runner_settings import edit_of, edited_settings
 
 _LANGUAGES = {"py": "python", "go": "go", "rs": "rust"} | dict.fromkeys(
