@@ -37,6 +37,11 @@ class Task:
     def is_checkpoint(self) -> bool:
         return self.kind not in ("auto", "tracer")
 
+    @property
+    def has_automatic_answer(self) -> bool:
+        """Whether `--auto` passes this checkpoint. A decision with no options has nothing to take."""
+        return not self.needs_person and (self.kind == "human-verify" or bool(self.options))
+
 
 @dataclass(frozen=True)
 class Artifact:

@@ -48,3 +48,12 @@ def test_a_range_of_phases_runs_in_turn_and_stops_at_the_first_that_does_not_fin
     assert ended.returncode == 1, ended.said
     assert list(dict.fromkeys(executed(ended))) == ["01-01", "02-01"]
     assert "p01-01.py" in tracked(repo) and "p02-01.py" not in tracked(repo)
+
+
+def test_a_dry_run_with_auto_still_names_a_decision_that_has_no_options(repo):
+    asks = '<task type="checkpoint:decision"><decision>Which name?</decision></task>'
+    looks = '<task type="checkpoint:human-verify"><what-built>A page</what-built></task>'
+    set_up(repo, {"01-01": plan("p01-01.py").replace("</task>", f"</task>\n{asks}\n{looks}")})
+
+    said = repo.seawall("run", "1", "--dry-run", "--auto").stdout
+    assert "task 2 is a decision checkpoint" in said and "human-verify" not in said

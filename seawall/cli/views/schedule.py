@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from seawall.checks.detect import find_checks
-from seawall.cli.views.words import count, first_line
+from seawall.cli.views.words import first_line
 from seawall.engine.order import Order
 from seawall.guard.roles import declared_protected
 from seawall.plans.model import Phase, Plan
 from seawall.plans.paths import overlap
+from seawall.text import count
 
 ALL_DONE = "Every phase is done, or has no plans yet. /plan-phase or `seawall plan` writes new ones."
 
@@ -85,7 +86,7 @@ def _people(order: Order, plan: Plan) -> Iterator[str]:
     automatic = order.flags.get("auto") or order.settings["auto"]
     for task in plan.tasks:
         where = f"{plan.path.name}, line {task.line}"
-        if task.is_checkpoint and (task.needs_person or not automatic):
+        if task.is_checkpoint and not (automatic and task.has_automatic_answer):
             yield f"{where}: task {task.number} is a {task.kind} checkpoint"
         elif task.precondition:
             yield f"{where}: if this is not so: {task.precondition}"
