@@ -51,6 +51,12 @@ def missing_command(code: int | None, output: str) -> str:
     return (text.strip().rpartition("\n")[2] or f"exit code {code}") if code in (126, 127) else ""
 
 
+def missing_files(output: str) -> set[str]:
+    """The paths in the line that says that the command could not be run."""
+    words = re.findall(r"[\w./-]+", missing_command(None, output))
+    return {word.removeprefix("./") for word in words if "." in word or "/" in word}
+
+
 def nothing_to_check(output: str) -> bool:
     return bool(_NOTHING_TO_CHECK.search(output))
 

@@ -3,17 +3,24 @@
 from collections.abc import Collection, Sequence
 from typing import Literal
 
+from seawall.checks.causes import missing_files
 from seawall.checks.model import Outcome
 
 Standing = Literal["green", "red", "absent", "red_before", "expected", "unclear", "cannot_run"]
 
 
 def judge(
-    outcome: Outcome, *, before: Sequence[Outcome], ran_tests: bool, expected: Collection[str]
+    outcome: Outcome,
+    *,
+    before: Sequence[Outcome],
+    ran_tests: bool,
+    expected: Collection[str],
+    to_come: Collection[str] = (),
 ) -> Standing:
+    """`to_come` are the files that plans which have yet to land declare."""
     # Also when a plan removed the script: it may have been meant to, and a recovery may not edit it back.
     if outcome.status == "cannot_run":
-        return "cannot_run"
+        return "absent" if not ran_tests and _is_yet_to_be_written(outcome, before, to_come) else "cannot_run"
     if _stopped_working(outcome, before) or (outcome.status == "no_tests" and ran_tests):
         return "red" if outcome.name in ("test", "start") else "cannot_run"
     if outcome.status == "no_tests":
@@ -43,6 +50,12 @@ def _judge_failure(outcome: Outcome, before: Sequence[Outcome], expected: set[st
         return "red_before"
     # Only against a whole list is a failure known to be new. Stopping early is then new as well.
     return "red" if all(earlier.failing and not earlier.partial for earlier in red) else "unclear"
+
+
+def _is_yet_to_be_written(outcome: Outcome, before: Sequence[Outcome], to_come: Collection[str]) -> bool:
+    """Only a missing file counts. A script that an existing package.json lacks may be a typing mistake."""
+    lacking = {file for one in (*before, outcome) for file in missing_files(one.output)}
+    return all(earlier.status == "cannot_run" for earlier in before) and not lacking.isdisjoint(to_come)
 
 
 def _stopped_working(outcome: Outcome, before: Sequence[Outcome]) -> bool:

@@ -104,3 +104,25 @@ def test_a_failure_is_let_through_only_if_all_of_it_was_there_before(outcome, be
 def test_checks_and_outcomes_survive_json():
     for value in (Check("lint", "a && b", ("a", "b"), ("b",)), failed("a", idle=["b"], partial=True)):
         assert type(value)(**json.loads(json.dumps(asdict(value)))) == value
+
+
+NO_SERVER = came("cannot_run", output="bash: line 1: ./bin/serve: No such file or directory")
+NO_PACKAGE = came("cannot_run", output="npm error enoent Could not read package.json: Error: ENOENT")
+NO_SCRIPT = came("cannot_run", output='npm error Missing script: "tset"')
+NO_RUNNER = came("cannot_run", output="bash: line 1: tests: command not found")
+
+
+@pytest.mark.parametrize(
+    ("outcome", "before", "ran", "to_come", "right"),
+    [
+        (NO_SERVER, NO_SERVER, False, ["bin/serve"], "absent"),
+        (NO_SCRIPT, NO_PACKAGE, False, ["package.json"], "absent"),
+        (NO_SERVER, NO_SERVER, False, ["bin/other"], "cannot_run"),
+        (NO_SERVER, NO_SERVER, True, ["bin/serve"], "cannot_run"),
+        (NO_SERVER, PASSED, False, ["bin/serve"], "cannot_run"),
+        (NO_SCRIPT, NO_SCRIPT, False, ["package.json"], "cannot_run"),
+        (NO_RUNNER, NO_RUNNER, False, ["tests"], "cannot_run"),
+    ],
+)
+def test_a_check_whose_file_a_later_plan_creates_does_not_exist_yet(outcome, before, ran, to_come, right):
+    assert judge(outcome, before=[before], ran_tests=ran, expected=(), to_come=to_come) == right
