@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from seawall.data import dig, parse_json
 from seawall.errors import SeawallError
 from seawall.files import read_text, write_text
 
@@ -83,24 +84,18 @@ def _rules(schema: Json, prefix: str = "") -> Iterator[tuple[str, Json]]:
         yield from _rules(rule, f"{prefix}{name}.") if "properties" in rule else [(prefix + name, rule)]
 
 
-def _get(values: Any, key: str) -> Any:
-    for name in key.split("."):
-        values = values.get(name) if isinstance(values, dict) else None
-    return values
-
-
 def _chosen(root: Path, schema: Json, planning: Path | None = None) -> Settings:
     rules = dict(_rules(schema))
     own = _read(root, SETTINGS_FILE)
     _validate(own, schema, SETTINGS_FILE, "")
-    found = {key: (SETTINGS_FILE, key, value) for key in rules if (value := _get(own, key)) is not None}
+    found = {key: (SETTINGS_FILE, key, value) for key in rules if (value := dig(own, key)) is not None}
     config = _read(root, PLANNING_CONFIG)
     nearest = (planning / "config.json").relative_to(root).as_posix() if planning else PLANNING_CONFIG
     nearer = _read(root, nearest)
     inherited = {}
     for theirs, key, value in _inherited(_merged(config, nearer)):
         if key not in found:
-            file = PLANNING_CONFIG if _get(nearer, theirs) is None else nearest
+            file = PLANNING_CONFIG if dig(nearer, theirs) is None else nearest
             _validate(value, rules[key], file, theirs)
             inherited[key] = file, theirs, value
     chosen = {}
@@ -120,17 +115,17 @@ def _merged(base: Any, over: Any) -> Any:
 def _inherited(config: Json) -> Iterator[tuple[str, str, Any]]:
     """(Their key, ours, the value); a later one wins. They write null or "" for a key that is unset."""
     for theirs, ours in _INHERITED.items():
-        if (value := _get(config, theirs)) not in (None, ""):
+        if (value := dig(config, theirs)) not in (None, ""):
             yield theirs, ours, value
     switches = ("parallelization", "parallelization.enabled", "parallelization.plan_level")
-    if any(_get(config, switch) is False for switch in switches):
+    if any(dig(config, switch) is False for switch in switches):
         yield "parallelization", "concurrency", 1
     for role, model in _PROFILES.get(str(config.get("model_profile")).lower(), {}).items():
         yield "model_profile", f"models.{role}", model
-    strategy = str(_get(config, "git.branching_strategy") or config.get("branching_strategy"))
+    strategy = str(dig(config, "git.branching_strategy") or config.get("branching_strategy"))
     if strategy in _BRANCHES:
         name = f"{strategy}_branch_template"
-        yield f"git.{name}", "branch", _get(config, f"git.{name}") or config.get(name) or _BRANCHES[strategy]
+        yield f"git.{name}", "branch", dig(config, f"git.{name}") or config.get(name) or _BRANCHES[strategy]
 
 
 def _read(root: Path, file: str) -> Json:
@@ -148,15 +143,11 @@ def _read(root: Path, file: str) -> Json:
         return float(text)
 
     text = read_text(root / file) if (root / file).exists() else ""
+    advice = "Check its commas and double quotes; JSON has no comments."
     try:
-        values = json.loads(
-            text.rstrip() or "{}", object_pairs_hook=members, parse_float=number, parse_constant=number
+        values = parse_json(
+            text, file, advice, object_pairs_hook=members, parse_float=number, parse_constant=number
         )
-    except json.JSONDecodeError as error:
-        raise SeawallError(
-            f"{file}, line {error.lineno}: this is not valid JSON ({error.msg}). "
-            "Check its commas and double quotes; JSON has no comments."
-        ) from None
     except (RecursionError, ValueError):
         raise SeawallError(f"{file} is nested too deeply, or has too long a number. Simplify it.") from None
     if not isinstance(values, dict):

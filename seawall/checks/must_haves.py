@@ -14,7 +14,7 @@ from pathlib import Path
 
 import regex
 
-from seawall.guard.roles import is_secret_path
+from seawall.guard.kinds import is_secret_path
 from seawall.guard.secrets import redact
 from seawall.plans.model import Artifact, Link, Plan
 from seawall.plans.paths import overlap, scope_regex

@@ -16,7 +16,6 @@ class Proof:
     passed: bool
     proves: bool  # False if it could not have failed: it always exits 0, or it ran no test
     output: str
-    missing: bool = False  # the shell found no such command
 
 
 async def run_verify(
@@ -34,7 +33,7 @@ async def run_verify(
         output = f"{trim(result.output)}\n{note}".strip()
         if not passed and not output:
             output = f"It exited with code {result.code} and printed nothing."
-        proofs.append(Proof(command, passed, prepared.proves and not hollow, output, result.code == 127))
+        proofs.append(Proof(command, passed, prepared.proves and not hollow, output))
         if not passed:
             break
     return proofs

@@ -8,6 +8,7 @@ import click
 
 from seawall.cli.output import say
 from seawall.guard.audit import FAILED, is_grant, is_outcome, read_log, totals
+from seawall.text import one_line
 from seawall.workspace.project import find_project
 
 Record = dict[str, str]
@@ -57,7 +58,7 @@ def _summary(records: list[Record]) -> Iterator[str]:
     yield f"Tool calls: {totals(records)}"
     for plan in sorted(by_plan):
         yield f"  {plan:<{width}}  {totals(by_plan[plan])}"
-    denied = Counter(_one_line(record["target"], 60) for record in records if record["decision"] == "deny")
+    denied = Counter(one_line(record["target"], 60) for record in records if record["decision"] == "deny")
     if repeated := [f"{target} ({count} times)" for target, count in denied.most_common(3) if count > 1]:
         yield f"Most denied: {', '.join(repeated)}"
 
@@ -72,11 +73,6 @@ def _listing(records: list[Record], everything: bool, decision: str | None) -> I
     for record in shown:
         verdict = "failed" if is_outcome(record) else "grant" if is_grant(record) else record["decision"]
         who = f"{record['time'][:19].replace('T', ' ')}Z  {record['plan']}  {record['agent']}"
-        yield f"{who}  {verdict}  {record['tool']} {_one_line(record['target'], 100)}"
+        yield f"{who}  {verdict}  {record['tool']} {one_line(record['target'], 100)}"
         if verdict in ("deny", "grant"):
-            yield f"    {_one_line(record['reason'].removeprefix('granted: '), 300)}"
-
-
-def _one_line(text: str, width: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= width else f"{text[: width - 1]}…"
+            yield f"    {one_line(record['reason'].removeprefix('granted: '), 300)}"

@@ -3,8 +3,8 @@
 import click
 
 from seawall.cli.output import say
-from seawall.cli.views.words import count
 from seawall.engine.cleaning import clean
+from seawall.text import count
 from seawall.workspace.project import find_project
 
 

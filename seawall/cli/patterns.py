@@ -15,6 +15,7 @@ from seawall.patterns.guidance import describe
 from seawall.patterns.sources import list_files
 from seawall.patterns.survey import TRAITS, Patterns, survey
 from seawall.settings import load_settings
+from seawall.text import count
 
 
 @click.command()
@@ -57,7 +58,7 @@ def _as_json(patterns: Patterns) -> dict[str, Any]:
 
 
 def _as_text(language: str, patterns: Patterns) -> str:
-    lines = [f"{language} ({patterns.files_read} file{'s' * (patterns.files_read != 1)} read)"]
+    lines = [f"{language} ({count(patterns.files_read, 'file')} read)"]
     for trait, value in patterns.traits.items():
         origin = f"  (from {patterns.configured[trait]})" if trait in patterns.configured else ""
         if value is not None or trait in patterns.unsettled:

@@ -8,7 +8,6 @@ from seawall.cli.driving import detach, until_settled
 from seawall.cli.output import say
 from seawall.cli.views.closing import closing_report
 from seawall.cli.views.progress import following
-from seawall.cli.views.words import count
 from seawall.crew.credentials import billing_source
 from seawall.crew.extras import check_extras
 from seawall.engine import approving
@@ -26,6 +25,7 @@ from seawall.plans.find import next_phase_folder
 from seawall.plans.names import phase_name
 from seawall.plans.write import write_phase
 from seawall.settings import load_settings
+from seawall.text import count
 from seawall.workspace.project import Project, find_project
 
 _LONGEST_GOAL = 50_000

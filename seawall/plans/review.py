@@ -8,6 +8,7 @@ from seawall.plans.model import Plan, Verify
 from seawall.plans.names import documents
 from seawall.plans.paths import relocate
 from seawall.plans.verify import prepare
+from seawall.text import one_line
 
 _ELSEWHERE = re.compile(
     r"(?:\bcd [\"']?(?:~|/(?!tmp\b))|(?<![\w/.])(?:/Users/|/home/|[A-Z]:\\))[^\s\"';&|)]*"
@@ -23,7 +24,7 @@ def review(plan: Plan, roots: tuple[str, ...]) -> Iterator[str]:
         moved = f"it says wave {plan.declared_wave}, but must follow other plans: it is in wave {plan.wave}."
         yield plan.at("wave", moved)
     for setup in plan.user_setup:
-        yield plan.at("user_setup", f"you have to set this up yourself: {_short(setup, 200)}")
+        yield plan.at("user_setup", f"you have to set this up yourself: {one_line(setup, 200)}")
     for task in plan.tasks:
         if task.is_checkpoint:
             continue
@@ -43,9 +44,9 @@ def review(plan: Plan, roots: tuple[str, ...]) -> Iterator[str]:
 def _faults(verify: Verify, roots: tuple[str, ...]) -> Iterator[str]:
     for command in verify.commands:
         if not prepare(command, (), Path("/project")).proves:
-            yield f"always exits 0, so it is evidence and not proof: {_short(command, 80)}"
+            yield f"always exits 0, so it is evidence and not proof: {one_line(command, 80)}"
         if elsewhere := _ELSEWHERE.search(relocate(command, roots, ".")):
-            yield f"uses a path outside the project, which is left as it is: {_short(elsewhere[0], 80)}"
+            yield f"uses a path outside the project, which is left as it is: {one_line(elsewhere[0], 80)}"
 
 
 def passed_over(folder: Path, plans: dict[str, Path]) -> Iterator[str]:
@@ -55,8 +56,3 @@ def passed_over(folder: Path, plans: dict[str, Path]) -> Iterator[str]:
         name = path.name.upper()
         if path not in taken and "PLAN" in name and not re.search("SUMMARY|CHECK|OUTLINE|REVIEW|PLANN", name):
             yield f"{path.name}, line 1: this is not run, as it is not named like a plan (NN-MM-PLAN.md)."
-
-
-def _short(text: str, limit: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= limit else text[: limit - 1] + "…"

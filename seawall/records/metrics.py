@@ -6,8 +6,8 @@ from seawall.plans.model import Phase
 from seawall.records.document import Document, Row, Table, tables
 from seawall.records.facts import PlanFacts
 from seawall.records.outline import phase_rows
-from seawall.records.prose import counted
 from seawall.records.standing import Standing, key, plan_number, short
+from seawall.text import count
 
 _METRICS = r"(performance )?metrics"
 # Not the first figure of a sum, or one that belongs to a named milestone.
@@ -27,8 +27,8 @@ def add_metrics(state: Document, standing: Standing, facts: PlanFacts) -> None:
         row.set("plan", number if "phase" in row.columns else f"Phase {phase.number} P{number}")
         _count(state, +1)
     row.set("duration", f"{facts.minutes}min")
-    row.set("tasks", counted(len(plan.tasks), "task"))
-    row.set("files", counted(facts.file_count, "file"))
+    row.set("tasks", count(len(plan.tasks), "task"))
+    row.set("files", count(facts.file_count, "file"))
     _sum_up(state, standing)
 
 

@@ -72,7 +72,3 @@ def timestamp(when: float) -> str:
 
 def day(when: float) -> str:
     return timestamp(when)[:10]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

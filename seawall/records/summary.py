@@ -11,8 +11,9 @@ from seawall.plans.safe_yaml import as_list, as_text, load
 from seawall.plans.summaries import find_summaries
 from seawall.records.document import Document
 from seawall.records.facts import PlanFacts
-from seawall.records.prose import counted, day, page, plain, section, sentences, timestamp
+from seawall.records.prose import day, page, plain, section, sentences, timestamp
 from seawall.records.standing import plan_number, short
+from seawall.text import count
 
 DIGEST_SIZE = 1500
 # What the author of a dependent plan most needs comes first.
@@ -82,7 +83,7 @@ def _performance(facts: PlanFacts) -> list[str]:
         f"**Duration:** {facts.minutes} min",
         f"**Started:** {timestamp(facts.started)}",
         f"**Completed:** {timestamp(facts.finished)}",
-        f"**Work:** {counted(len(facts.plan.tasks), 'task')}, {counted(facts.file_count, 'file')}",
+        f"**Work:** {count(len(facts.plan.tasks), 'task')}, {count(facts.file_count, 'file')}",
         f"**Cost:** ${facts.cost_usd:.2f}",
     ]
 

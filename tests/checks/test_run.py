@@ -174,6 +174,6 @@ class TestVerifyCommands:
         assert [(proof.passed, proof.proves) for proof in proofs] == [(True, False), (True, False)]
 
     def test_say_when_they_are_missing_or_out_of_time(self, shell):
-        assert self.prove(shell, "no-such-runner")[0].missing
+        assert "not found" in self.prove(shell, "no-such-runner")[0].output
         [proof] = self.prove(shell, "sleep 600", timeout=0.2)
         assert (proof.passed, "Stopped after" in proof.output) == (False, True)

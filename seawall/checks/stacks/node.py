@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from seawall.checks.stacks.common import Step, has, text_of, up_to_top
+from seawall.data import table_at
 from seawall.workspace.install.lockfiles import NODE_MANAGERS
 
 _SCRIPTS = {
@@ -37,7 +38,7 @@ def find(folder: Path) -> Iterator[Step]:
     manager = _manager(folder)
     scripts = {
         name: body.strip()
-        for name, body in _table(package, "scripts").items()
+        for name, body in table_at(package, "scripts").items()
         if isinstance(body, str) and not _PLACEHOLDER.fullmatch(body.strip()[:500])
     }
     for check, names in _SCRIPTS.items():
@@ -62,7 +63,7 @@ def member_tests(folder: Path) -> Iterator[tuple[str, Step]]:
 
 def start_script(folder: Path) -> Iterator[Step]:
     """For a user who has said what ready means, and so that there is a server."""
-    scripts = _table(_package(folder), "scripts")
+    scripts = table_at(_package(folder), "scripts")
     yield from (
         Step("start", f"{_manager(folder)} run {name}") for name in ("start", "dev") if name in scripts
     )
@@ -74,10 +75,6 @@ def _package(folder: Path) -> dict[str, Any]:
     except (ValueError, RecursionError):
         return {}  # set-up reports it, in the package manager's own words
     return package if isinstance(package, dict) else {}
-
-
-def _table(package: dict[str, Any], key: str) -> dict[str, Any]:
-    return table if isinstance(table := package.get(key), dict) else {}
 
 
 def _manager(folder: Path) -> str:
@@ -110,7 +107,7 @@ def _expanded(name: str, scripts: dict[str, str]) -> str:
 
 def _needs_tsc(folder: Path, package: dict[str, Any], scripts: dict[str, str]) -> bool:
     """Not where the build checks types anyway, or where plain tsc can't: references, Vue, Svelte, Astro."""
-    uses = _table(package, "dependencies") | _table(package, "devDependencies")
+    uses = table_at(package, "dependencies") | table_at(package, "devDependencies")
     config = text_of(folder, "tsconfig.json")
     return (
         "typescript" in uses
@@ -125,8 +122,8 @@ def _serves(folder: Path, package: dict[str, Any], scripts: dict[str, str], name
     """Whether the script evidently starts a server, and not a command-line tool or a window."""
     if name not in scripts or _NOT_A_SERVER.search(body := _expanded(name, scripts)):
         return False
-    uses = _table(package, "dependencies").keys()
-    if not {"electron", "electron-vite"}.isdisjoint(uses | _table(package, "devDependencies").keys()):
+    uses = table_at(package, "dependencies").keys()
+    if not {"electron", "electron-vite"}.isdisjoint(uses | table_at(package, "devDependencies").keys()):
         return False
     if _SERVER.search(body):
         return True

@@ -1,7 +1,6 @@
 """The slash commands' files: whose they are, and copying them in and out of a project."""
 
 import contextlib
-import hashlib
 import json
 import os
 import re
@@ -12,6 +11,7 @@ from seawall.bundle import BUNDLE
 from seawall.crew.environment import config_folder
 from seawall.files import read_text, write_text
 from seawall.guard.checkout import common_dir, find_top, git_dir
+from seawall.text import fingerprint
 
 NAMES = ("execute-phase", "plan-phase", "phase-status", "phase-review", "approach", "scope")
 PREFIX = "seawall:"
@@ -45,7 +45,7 @@ def install_commands(root: Path) -> list[str]:
             notes.append(f"{place.relative_to(root)} has your edits, so it was left as it is.")
         else:
             text = read_text(BUNDLE / "commands" / f"{name}.md")
-            write_text(place, text.replace("\n", f"\n# fingerprint: {_fingerprint(text)}\n", 1))
+            write_text(place, text.replace("\n", f"\n# fingerprint: {fingerprint(text)}\n", 1))
     return notes
 
 
@@ -99,8 +99,4 @@ def _is_marked(path: Path) -> bool:
 def _is_unedited(path: Path) -> bool:
     text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
     stamp = _FINGERPRINT.search(text)
-    return stamp is not None and stamp[1] == _fingerprint(_FINGERPRINT.sub("", text))
-
-
-def _fingerprint(text: str) -> str:
-    return hashlib.sha256("".join(text.split()).encode()).hexdigest()[:12]
+    return stamp is not None and stamp[1] == fingerprint(_FINGERPRINT.sub("", text))

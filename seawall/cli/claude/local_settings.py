@@ -19,6 +19,7 @@ from seawall.cli.claude.entries import (
     wrong_shape,
 )
 from seawall.crew.environment import config_folder
+from seawall.data import parse_json
 from seawall.errors import SeawallError
 from seawall.files import read_text, write_text
 from seawall.workspace.project import Project
@@ -32,16 +33,10 @@ _MANAGED = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeC
 def read_local(root: Path) -> Json:
     """The settings, or an error if Claude Code could not use them either."""
     path = root / LOCAL_SETTINGS
-    text = read_text(path) if path.exists() else ""
-    try:
-        settings = json.loads(text) if text.strip() else {}
-    except json.JSONDecodeError as error:
-        raise SeawallError(
-            f"{path}, line {error.lineno}: this is not valid JSON ({error.msg}). "
-            "Correct it, then run the command again. Nothing was changed."
-        ) from None
+    advice = "Correct it, then run the command again. Nothing was changed."
+    settings = parse_json(read_text(path), path, advice) if path.exists() else {}
     if fault := wrong_shape(settings):
-        raise SeawallError(f"{path}: {fault}. Correct it, then run the command again. Nothing was changed.")
+        raise SeawallError(f"{path}: {fault}. {advice}")
     return dict(settings)
 
 

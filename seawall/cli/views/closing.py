@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Iterator
 from textwrap import indent
 
-from seawall.cli.views.words import count, duration, first_line, job_name, money, spending, state_word
+from seawall.cli.views.words import duration, first_line, job_name, money, spending, state_word
 from seawall.engine.questions import next_command, run_command
 from seawall.engine.snapshot import Snapshot, cost_by_role
 from seawall.engine.state import INTEGRATION, PLANNER, Job, Question
+from seawall.text import count, listed
 
 _MOST_NAMED = 8  # in one sentence; `seawall report` has them all
 _PLAINER = {
@@ -175,5 +176,4 @@ def _unproven(seen: Snapshot) -> Iterator[str]:
 
 
 def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    return listed(names, _MOST_NAMED)

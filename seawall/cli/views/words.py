@@ -2,12 +2,9 @@
 
 from seawall.engine.snapshot import Snapshot
 from seawall.engine.state import INCOMING, INTEGRATION, Job
+from seawall.text import one_line
 
 _JOB_NAMES = {INTEGRATION: "final review", INCOMING: "your commits"}
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:
@@ -25,8 +22,7 @@ def spending(seen: Snapshot) -> str:
 
 
 def first_line(text: str, width: int = 300) -> str:
-    line = " ".join(text.strip().partition("\n")[0].split())
-    return line if len(line) <= width else f"{line[: width - 1]}…"
+    return one_line(text.strip().partition("\n")[0], width)
 
 
 def phase_title(seen: Snapshot) -> str:

@@ -23,6 +23,7 @@ from seawall.engine.state import Span
 from seawall.engine.store import Store
 from seawall.guard.audit import read_log
 from seawall.guard.secrets import redact
+from seawall.text import count
 from seawall.workspace.project import Project
 
 _HERE = Path(__file__).parent
@@ -73,7 +74,7 @@ def _templates() -> Environment:
     templates.filters |= {
         "money": words.money,
         "duration": words.duration,
-        "count": words.count,
+        "count": count,
         "state": words.state_word,
         "name": words.job_name,
         "line": lambda text, width: words.first_line(clean(text), width),  # redacted before it is cut
