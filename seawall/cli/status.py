@@ -51,13 +51,15 @@ def _say_line() -> None:
 
 
 def _as_json(seen: Snapshot) -> dict[str, object]:
+    whole = seen.phase or seen
+    questions = [*seen.questions, *(seen.phase.questions if seen.phase else ())]
     return {
         "state": seen.state,
         "phase": seen.run.number,
-        "cost_usd": round(seen.cost_usd, 6),
-        "budget_usd": seen.budget_usd,
+        "cost_usd": round(whole.cost_usd, 6),
+        "budget_usd": whole.budget_usd,
         "message": seen.run.message,
-        "gaps": seen.run.gaps,
+        "gaps": whole.run.gaps,
         "plans": [
             {
                 "id": job.id,
@@ -66,13 +68,13 @@ def _as_json(seen: Snapshot) -> dict[str, object]:
                 "attempts": job.attempts,
                 "recoveries": len(job.repairs),
                 "delivered": job.delivered,
-                "cost_usd": round(seen.cost_of(job), 6),
+                "cost_usd": round(whole.cost_of(job), 6),
                 "reason": job.reason,
             }
-            for job in seen.plans
+            for job in whole.plans
         ],
         "questions": [
             {"id": one.name, "plan": one.plan or None, "text": one.text, "options": list(one.options)}
-            for one in seen.questions
+            for one in questions
         ],
     }
