@@ -86,7 +86,7 @@ def _for_job(site: Site, job: Job, question: Question) -> None:
             return back_to_planner(site, job)
         case "failed" | "stuck", _:
             return requeue(site, job, "you asked for another try")
-        case "no_verdict", "approve":
+        case "no_verdict", "approve" if job.work.head:  # a rewritten branch may have set the work aside
             job.answers.append("The user reviewed this work by hand, in place of the validator.")
             if job.is_plan:
                 return ledger.send(job, "landing")

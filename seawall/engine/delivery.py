@@ -46,9 +46,15 @@ async def deliver(site: Site) -> str:
         held = obstacle(site) or await _hand_over(site, run.released if is_under_review(site) else run.green)
         note_delivered(site)
         if run.undelivered and not held and run.expected:
-            fixers = ", ".join(sorted(set(run.expected.values())))
-            held = f"It has tests that fail until {fixers} lands."
+            held = _awaited(site)
         return held
+
+
+def _awaited(site: Site) -> str:
+    fixers = sorted(set(site.run.expected.values()))
+    gone = ", ".join(id for id in fixers if id not in site.phase.plans)
+    advice = f" The plan file of {gone} is gone: put it back, or commit a fix on your branch." if gone else ""
+    return f"It has tests that fail until {', '.join(fixers)} lands.{advice}"
 
 
 def obstacle(site: Site) -> str:

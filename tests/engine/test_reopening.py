@@ -4,11 +4,13 @@ import asyncio
 
 import pytest
 
+from seawall.engine.answers import apply_answer
 from seawall.engine.checkpoint import Checkpoint
 from seawall.engine.delivery import deliver
 from seawall.engine.landing import Landing
 from seawall.engine.opening import align_jobs, open_site, take_bearings
 from seawall.engine.order import read_order
+from seawall.engine.questions import no_verdict
 from seawall.engine.queue import Verdict
 from seawall.engine.state import INTEGRATION, Job, Work
 from seawall.errors import SeawallError
@@ -60,6 +62,7 @@ def test_an_eager_start_on_work_that_was_given_up_is_made_again(repo, fate):
 
     jobs = reopen(repo).ledger.jobs
     states = [(jobs[id].state, bool(jobs[id].work.head)) for id in ("01-02", "01-03")]
+    assert jobs["01-02"].task_names == ["Write b.py"]
     assert states == [("landing", True) if fate == "kept" else ("pending", False)] * 2
     assert bool(repo.git("for-each-ref", "--contains", base, "refs/seawall/saved")) == (fate != "kept")
 
@@ -121,3 +124,20 @@ def test_failures_stay_expected_until_their_fixer_has_written_all_its_tasks(repo
 
     assert site.run.expected == expected
     assert asyncio.run(Checkpoint(site).verdict(site.run.tip, ["01-02"])).held
+
+    (repo.path / FOLDER / "01-02-PLAN.md").unlink()
+    assert "01-02 is gone" in asyncio.run(deliver(reopen(repo)))
+
+
+def test_approving_work_that_a_rewrite_has_set_aside_has_it_written_again(repo):
+    start = set_up(repo, THREE)
+    job = (site := reopen(repo)).ledger.jobs["01-01"]
+    job.work = written(repo, start, {"a.py": "theirs"})
+    site.ledger.ask(job, question := no_verdict(job, "It crashed."))
+    repo.write({"a.py": "mine"})
+    repo.git("add", "a.py")
+    repo.git("commit", "--amend", "--no-edit")
+
+    question.choice = "approve"
+    apply_answer(site := reopen(repo), question)
+    assert site.ledger.jobs["01-01"].resume == "running"
