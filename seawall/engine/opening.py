@@ -66,8 +66,8 @@ def align_jobs(site: Site, retry: bool = False) -> None:
             _drop(site, job)
         for plan in site.phase.plans.values():
             _align(site, plan)
-        while job := next((job for job in ledger.plans if _has_lost_its_footing(site, job)), None):
-            _begin_again(site, job)
+        while adrift := next((job for job in ledger.plans if _has_lost_its_footing(site, job)), None):
+            _begin_again(site, adrift)
         for job in [job for job in ledger.jobs.values() if retry and job.state == "failed"]:
             ledger.withdraw(job)
             requeue(site, job, "you asked for another try")
@@ -118,6 +118,7 @@ def _align(site: Site, plan: Plan) -> None:
     edited, job.fingerprint = job.fingerprint not in ("", edition), edition
     job.title, job.wave, job.tasks, job.group = plan.title, plan.wave, len(plan.tasks), plan.cohesion_group
     job.needs = sorted(site.phase.needs.get(plan.id, ()))
+    job.task_names = [task.name for task in plan.tasks]
     ledger.save(job)
     if edited and not plan.done and (job.attempts or job.question or job.state == "failed"):
         asked = ledger.store.question(job.question)

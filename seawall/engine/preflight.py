@@ -44,7 +44,7 @@ def check_machine(order: Order) -> list[str]:
     for role in ROLES:
         check_definition(role, project.root)
         check_extras(settings, role, project.root)
-    notices = (*_hooks_notice(project.git), *_submodule_notice(project), *_uncommitted_notice(order))
+    notices = (*_hooks_notice(project.git), *_uncommitted_notice(order))
     return [f"Billing: {billing_source()}", *notices]
 
 
@@ -81,11 +81,6 @@ def _check_lfs(git: Git) -> None:
 def _submodules(project: Project) -> list[str]:
     listed = project.git.maybe("config", "--file", ".gitmodules", "--get-regexp", r"\.path$")
     return [line.partition(".path ")[2] for line in listed.splitlines()]
-
-
-def _submodule_notice(project: Project) -> list[str]:
-    names = ", ".join(_submodules(project)[:5])
-    return [f"Submodules are empty where agents and checks work: {names}."] if names else []
 
 
 def _check_paths(order: Order) -> None:
