@@ -4,7 +4,6 @@ The block belongs to Seawall and everything else in a project's copy belongs to 
 line holds a fingerprint of the text that Seawall wrote around it, which tells an edited copy from an old one.
 """
 
-import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from seawall.errors import SeawallError
 from seawall.files import read_text, write_text
 from seawall.patterns.approach import HEADING, approach_text
 from seawall.settings import Settings
+from seawall.text import fingerprint
 
 ROLES = ("executor", "validator", "debugger", "planner", "merger")
 
@@ -77,7 +77,7 @@ def _is_unedited(path: Path) -> bool:
         before, after, stamp = _split(path)
     except SeawallError:
         return False
-    return stamp == _fingerprint(before + after)
+    return stamp == fingerprint(before + after)
 
 
 def _render(role: str, root: Path, settings: Settings) -> str:
@@ -99,7 +99,7 @@ def _around_block(root: Path, role: str) -> tuple[str, str, str]:
     if path.exists() and not _is_unedited(path):
         return _split(path)
     text = read_text(BUNDLE / "agents" / f"{role}.md").rstrip("\n") + "\n\n"
-    return text, "", _fingerprint(text)
+    return text, "", fingerprint(text)
 
 
 def _split(path: Path) -> tuple[str, str, str]:
@@ -115,8 +115,3 @@ def _split(path: Path) -> tuple[str, str, str]:
             "Restore the pair, or delete the whole block."
         )
     return text[: marks[0].start()], text[marks[1].end() :], marks[0][2] or "edited"
-
-
-def _fingerprint(text: str) -> str:
-    """Blind to white space, which editors and formatters change by themselves."""
-    return hashlib.sha256("".join(text.split()).encode()).hexdigest()[:12]

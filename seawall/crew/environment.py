@@ -1,10 +1,10 @@
 """What the CLI inherits. It loads none of the user's settings, so what it needs of them is handed over."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
 
+from seawall.data import parse_json
 from seawall.errors import SeawallError
 from seawall.files import read_text
 from seawall.workspace.process import clean_environment
@@ -51,12 +51,8 @@ def credential_helpers() -> dict[str, Any]:
 
 def _user_settings() -> dict[str, Any]:
     path = config_folder() / "settings.json"
-    try:
-        found = json.loads(read_text(path).strip() or "{}") if path.is_file() else {}
-    except json.JSONDecodeError as error:
-        raise SeawallError(
-            f"{path}, line {error.lineno}: {error.msg}. It may say how to reach the API, so fix it first."
-        ) from None
+    advice = "It may say how to reach the API, so fix it first."
+    found = parse_json(read_text(path), path, advice) if path.is_file() else {}
     if not isinstance(found, dict) or not isinstance(found.get("env", {}), dict):
         raise SeawallError(f"{path} must hold a JSON object, and so must its `env`. Fix it, then run again.")
     return found

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from seawall.guard.roles import is_secret_path
+from seawall.guard.kinds import is_secret_path
 from seawall.guard.secrets import redact
 
 _LOCKFILE = re.compile(r"(\.lock|-lock\.(json|yaml)|\.lockb|go\.sum|\.min\.(js|css)|\.map|\.snap)$")

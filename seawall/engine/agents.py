@@ -5,7 +5,7 @@ import re
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from seawall.crew.assignment import NO_SERVER, Assignment, Ending, Tool, Usage
@@ -52,9 +52,7 @@ class Agent:
     def __post_init__(self) -> None:
         project, settings = self.office.project, self.office.settings
         if self.role not in ("executor", "merger"):
-            self.shell = Shell(
-                self.office.sandbox, self.shell.root, self.shell.cwd, self.shell.scratch, False
-            )
+            self.shell = replace(self.shell, writable=False)
         self.policy = make_policy(
             role=self.role,
             agent=self.name,

@@ -11,6 +11,7 @@ from seawall.engine import questions
 from seawall.engine.queue import Verdict
 from seawall.engine.site import Site
 from seawall.engine.trials import Known, SetUpFailed, Trial, on_trial
+from seawall.text import count
 
 _QUICK_SECONDS = 30  # a suite this quick is cheaper to run again than a debugger is to call
 _ACCOUNTED_FOR: tuple[Standing, ...] = ("green", "red_before", "expected")
@@ -185,5 +186,5 @@ def _refusal(outcome: Outcome, standing: Standing, before: list[Outcome]) -> Ver
 
 
 def _describe(outcome: Outcome, standing: Standing) -> str:
-    count = f" ({outcome.tests} test{'s' * (outcome.tests != 1)})" if outcome.tests else ""
-    return _WORDS[standing] + (count if standing == "green" else "") + (", but is flaky" * outcome.flaky)
+    tests = f" ({count(outcome.tests, 'test')})" if outcome.tests else ""
+    return _WORDS[standing] + (tests if standing == "green" else "") + (", but is flaky" * outcome.flaky)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from seawall.crew.excerpts import Shelf
 from seawall.engine.site import Desk, Site
-from seawall.guard.weakening import is_test_path
+from seawall.guard.kinds import is_test_path
 from seawall.patterns.siblings import closest_sibling
 from seawall.plans.model import Plan, Task
 from seawall.plans.paths import is_glob

@@ -18,8 +18,8 @@ from seawall.engine.proving import Prover
 from seawall.engine.screening import Draft, Refusal, Screen
 from seawall.engine.state import Job
 from seawall.guard.diff import Change
+from seawall.guard.kinds import is_test_path
 from seawall.guard.secrets import redact
-from seawall.guard.weakening import is_test_path
 from seawall.plans.model import Task
 
 MOST_TRIES = 5

@@ -25,6 +25,7 @@ from seawall.engine.site import Site
 from seawall.engine.state import Job
 from seawall.engine.validating import validate
 from seawall.plans.model import Task
+from seawall.text import count
 
 _MOST_TURNS = 5  # times that a plan may give way to the owner of a file
 
@@ -93,7 +94,7 @@ def _retry(site: Site, job: Job, why: str) -> None:
             site.ledger.send(job, "running", f"another attempt. {why}")
         else:
             job.state = "running"  # which is where a retry by the user goes on from
-            account = f"Not done after {job.attempts} attempt{'s' * (job.attempts != 1)}. {why}"
+            account = f"Not done after {count(job.attempts, 'attempt')}. {why}"
             site.ledger.ask(job, questions.failed(site.run, job, account), "failed")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from seawall.errors import SeawallError
-from seawall.guard.weakening import is_test_path
+from seawall.guard.kinds import is_test_path
 from seawall.plans.model import Phase
 from seawall.plans.phase import read_phase
 from seawall.settings import Settings, load_settings

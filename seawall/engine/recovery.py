@@ -36,7 +36,7 @@ async def recover(site: Site, job: Job) -> None:
         ledger.log(job.id, f"debugger, attempt {number} of {most}: {diagnosis['diagnosis']}")
         if diagnosis["verdict"] != "fix":
             return _without_repair(site, job, diagnosis)
-        job.repairs[-1]["file"] = _debug_plan_path(site, job)
+        job.repairs[-1]["file"] = _debug_plan_path(site)
         job.diagnosis = diagnosis
         ledger.save(job)
 
@@ -106,7 +106,7 @@ def _fixer(site: Site, job: Job, diagnosis: dict[str, Any]) -> str:
     return max(((one.wave, one.id) for one in found), default=(0, ""))[1]
 
 
-def _debug_plan_path(site: Site, job: Job) -> str:
+def _debug_plan_path(site: Site) -> str:
     taken = {repair["file"] for other in site.ledger.jobs.values() for repair in other.repairs}
     moment = time.time()
     while True:

@@ -10,12 +10,14 @@ from typing import Literal
 
 from seawall.engine.site import Desk, Site
 from seawall.engine.state import Work
-from seawall.guard.diff import Change, Finding, inspect, is_litter
+from seawall.guard.diff import Change, Finding, inspect
 from seawall.guard.kinds import companion
+from seawall.guard.litter import is_litter
 from seawall.guard.policy import Policy, matches
 from seawall.guard.secrets import redact
 from seawall.guard.weakening import edited_scripts, weakened_tests
 from seawall.plans.model import Plan
+from seawall.text import listed
 from seawall.workspace.history import Changed
 
 # What to undo without refusing: protected paths, also all that is out of bounds, or every fault.
@@ -92,7 +94,7 @@ class Screen:
             saved = worktree.save(self.holder, dropped)
             worktree.restore(dropped, worktree.head)
             where = f" They are kept at {saved}." if saved else ""
-            self.remark(f"Changes that were not allowed were undone: {_listed(list(dropped), 20)}.{where}")
+            self.remark(f"Changes that were not allowed were undone: {listed(list(dropped), 20)}.{where}")
         if refused := [one for one in findings if one.path not in dropped]:
             how = "call finish_task with `discard: true`"
             raise Refusal(
@@ -109,7 +111,7 @@ class Screen:
         for alike in kinds.values():
             rest = [self.policy.shown(one.path) for one in alike[3:]]
             lines += [f"- {one.message}" for one in alike[:3]]
-            lines += [f"- Likewise: {_listed(rest, _MOST_NAMED)}"] if rest else []
+            lines += [f"- Likewise: {listed(rest, _MOST_NAMED)}"] if rest else []
         return "\n".join(lines)
 
     def _changed(self) -> Changed:
@@ -139,7 +141,3 @@ class Screen:
 def _is_dropped(finding: Finding, drop: Drop) -> bool:
     # One line with a key in it is no reason to throw away a file that the plan needs.
     return drop == "all" or finding.kind == "protected" or (drop == "stray" and finding.kind != "secret")
-
-
-def _listed(paths: Sequence[str], most: int) -> str:
-    return ", ".join(paths[:most]) + (f" and {len(paths) - most} more" if paths[most:] else "")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from seawall.guard.diff import Change
-from seawall.guard.roles import is_secret_path
+from seawall.guard.kinds import is_secret_path
 from seawall.guard.secrets import without_keys
 from seawall.workspace.git import Git
 from seawall.workspace.history import Changed, History, statuses
