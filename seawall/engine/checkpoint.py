@@ -58,17 +58,19 @@ class Checkpoint:
         site = self._site
         due = [id for id in plans if not site.has_more_to_write(site.ledger.jobs[id])]
         expected = [name for name, fixer in site.run.expected.items() if fixer not in due]
+        later = {job.id for job in site.ledger.plans if job.state != "landed"}.difference(due)
+        to_come = [file for plan in site.phase.plans.values() if plan.id in later for file in plan.files]
         async with on_trial(site, self._known, commit, ", ".join(plans)) as trial:
             try:
-                return await self._verdict(trial, expected)
+                return await self._verdict(trial, expected, to_come)
             except SetUpFailed as failure:
                 return Verdict(question=questions.cannot_run("The set-up command", str(failure)))
 
-    async def _verdict(self, trial: Trial, expected: Collection[str]) -> Verdict:
+    async def _verdict(self, trial: Trial, expected: Collection[str], to_come: Collection[str]) -> Verdict:
         standings, held, worked = {"test": _WORDS["absent"]}, False, []
         checks = await self._checks(trial)
         for check in checks:
-            outcome, standing, before = await self._judged(trial, check, expected)
+            outcome, standing, before = await self._judged(trial, check, expected, to_come)
             if standing not in _WORDS or (standing == "unclear" and check.name not in self._site.run.rulings):
                 return _refusal(outcome, standing, before)
             standings[check.name] = _describe(outcome, standing)
@@ -77,13 +79,14 @@ class Checkpoint:
         return Verdict(held=held, standings=standings, checks=self._detected(checks), worked=worked)
 
     async def _judged(
-        self, trial: Trial, check: Check, expected: Collection[str]
+        self, trial: Trial, check: Check, expected: Collection[str], to_come: Collection[str]
     ) -> tuple[Outcome, Standing, list[Outcome]]:
         run, known = self._site.run, trial.recall(check)
         outcome = known or await trial.run(check)
         is_plain = outcome.status == "passed" and not (outcome.idle or outcome.silent)
         before = [] if is_plain else await self._before(trial.commit, check.name)
-        standing_of = partial(judge, before=before, ran_tests=check.name in run.worked, expected=expected)
+        worked = check.name in run.worked
+        standing_of = partial(judge, before=before, ran_tests=worked, expected=expected, to_come=to_come)
         if not known:
             again = await self._steadied(
                 trial, check, outcome, before, lambda one: standing_of(one) in _ACCOUNTED_FOR
@@ -171,7 +174,7 @@ class Checkpoint:
 
 
 def _refusal(outcome: Outcome, standing: Standing, before: list[Outcome]) -> Verdict:
-    output = f"{outcome.cause}\n{outcome.output}".strip()
+    output = f"{outcome.cause}\n{outcome.output.removesuffix(outcome.cause)}".strip()
     if standing == "cannot_run":
         return Verdict(
             question=questions.cannot_run(f"The {outcome.name} check (`{outcome.command}`)", output)

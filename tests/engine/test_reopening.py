@@ -129,6 +129,18 @@ def test_failures_stay_expected_until_their_fixer_has_written_all_its_tasks(repo
     assert "01-02 is gone" in asyncio.run(deliver(reopen(repo)))
 
 
+def test_a_check_is_absent_until_the_plan_that_writes_its_script_lands(repo):
+    start = set_up(
+        repo, THREE | {"01-03": plan("ci.sh", wave=3)}, {"checkpoint": {"test_command": "sh ci.sh"}}
+    )
+    checkpoint = Checkpoint(reopen(repo))
+
+    async def may_land():
+        return [(await checkpoint.verdict(start, [id])).may_land for id in ("01-01", "01-03")]
+
+    assert asyncio.run(may_land()) == [True, False]
+
+
 def test_approving_work_that_a_rewrite_has_set_aside_has_it_written_again(repo):
     start = set_up(repo, THREE)
     job = (site := reopen(repo)).ledger.jobs["01-01"]
