@@ -124,7 +124,7 @@ async def _meet_person(site: Site, job: Job, task: Task) -> None:
         return site.ledger.send(job, "running", f"it goes after {', '.join(job.after)}")
     question = questions.checkpoint(task, "")
     automatic = site.run.flags.get("auto") or site.settings["auto"]
-    if automatic and not task.needs_person and (task.kind == "human-verify" or task.options):
+    if automatic and task.has_automatic_answer:
         pass_checkpoint(job, task, next(iter(question.options)), "taken automatically, with no person")
         return site.ledger.send(job, "running", f"task {task.number} was passed by --auto")
     if held := await deliver_now(site):

@@ -53,7 +53,7 @@ def failed(run: Run, job: Job, account: str) -> Question:
         account += f"\n\nIts work is kept: git switch --detach {run.ref(job.id)}"
     if job.is_plan:
         account += "\nEditing the plan, or its list of files, also queues it again."
-    return Question("failed", account, options | _SKIP)
+    return Question("failed", account, options | (_SKIP if job.is_plan else {"skip": "leave it as it is"}))
 
 
 def stuck(why: str) -> Question:

@@ -19,6 +19,7 @@ from seawall.guard.decide import decide
 from seawall.plans.model import Plan, Task, Verify
 from seawall.plans.paths import overlap
 from seawall.plans.write import Draft, plan_text
+from seawall.text import one_line
 
 _NAMED = "named by the debugger"
 
@@ -191,8 +192,10 @@ def _diagnostic(site: Site, job: Job) -> str:
         lines.append(f"\nAttempt {number}\n  Diagnosis: {repair['diagnosis']}")
         if repair["file"]:
             lines.append(f"  Plan: {repair['action'] or 'as diagnosed'} ({repair['file']})")
-        lines.append(f"  Result: {repair['result'].splitlines()[0] if repair['result'] else 'unknown'}")
+        lines.append(f"  Result: {one_line(repair['result'], 200) or 'unknown'}")
     by_hand = f"check out its work, merge {site.run.branch} into it, and run the command above"
+    if job.id == INTEGRATION and site.run.gaps:
+        by_hand = f"look for each gap in the code on {site.run.branch}"
     lines.append(
         f"\nTo try by hand: {by_hand}. Commit a fix on your own branch, or put it in a note, and retry."
     )

@@ -197,6 +197,7 @@ def test_a_failed_plan_goes_back_to_the_planner_with_its_history(repo):
     answer(repo, "approve")
     ends(1, repo, {"executor": [writes(["a.py"])], "validator": [fail("It needs a parser first")]})
     answer(repo, "replan", "Start with the parser")
+    assert states(repo) == {"01-01": "failed"}
 
     # The last part has the old plan's very text, and must be run all the same.
     parts = proposes(proposed("parser.py"), proposed("a.py", depends_on=[1]))
