@@ -86,11 +86,15 @@ def adopt(site: Site, onto: str, landings: Sequence[Landing], green: str) -> Non
     run.released = ""  # what was approved may be just what the user has since thrown away
 
 
+def save_commits(site: Site, job: Job, work: Work) -> None:
+    """Give a ref of their own to commits that the job is about to leave behind."""
+    if work.head != work.base:
+        site.project.git("update-ref", f"refs/seawall/saved/{site.holder(job)}/{work.head[:8]}", work.head)
+
+
 def set_work_aside(site: Site, job: Job) -> None:
     """Start the plan from nothing. Its commits stay under a ref."""
-    if job.work.head != job.work.base:
-        ref = f"refs/seawall/saved/{site.holder(job)}/{job.work.head[:8]}"
-        site.project.git("update-ref", ref, job.work.head)
+    save_commits(site, job, job.work)
     site.pool.note_unfinished(site.holder(job), "")
     job.work, job.repair, job.diagnosis = Work(), Work(), {}
     job.stacked_on, job.failure, job.whole, job.resume = [], "", False, "running"

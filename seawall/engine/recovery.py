@@ -10,6 +10,7 @@ from typing import Any
 
 from seawall.engine import briefs, questions
 from seawall.engine.agents import Agent, why_no_result
+from seawall.engine.branch import save_commits
 from seawall.engine.executing import attempt
 from seawall.engine.merging import record_merge, regressions, still_marked
 from seawall.engine.recording import write_records
@@ -46,6 +47,7 @@ async def recover(site: Site, job: Job) -> None:
     if result.failure and result.resumed:  # the interrupted conversation led nowhere, so a new one starts
         return ledger.save(job)
     if failure := result.failure or await _adopt_repair(site, job):
+        save_commits(site, job, job.repair)
         job.repairs[-1]["result"], job.diagnosis = failure, {}
         _drop_unused_grants(job, await asyncio.to_thread(site.history.changed, job.work.base, job.work.head))
         ledger.log(job.id, f"the repair failed: {failure.splitlines()[0]}")

@@ -83,3 +83,4 @@ def test_a_repair_that_only_undoes_the_plan_is_no_repair(repo):
     assert ended.returncode == 1, ended.said
     assert repo.git("diff", "--name-only", start, "HEAD", "--", ":!.planning") == ""
     assert states(repo) == {"01-01": "failed"} and "undoes all of the plan's work" in ended.stdout
+    assert repo.git("for-each-ref", "--format=%(subject)", "refs/seawall/saved").startswith("fix(01-01)")
