@@ -18,22 +18,13 @@ class Proof:
     output: str
 
 
-async def run_verify(
-    commands: Iterable[str], shell: Shell, roots: Iterable[str], timeout: float
-) -> list[Proof]:
-    """A proof for each command, as far as the first that fails."""
-    roots = tuple(roots)
-    proofs = []
-    for command in commands:
-        prepared = prepare(command, roots, shell.cwd)
-        result = await shell.run(prepared.script, timeout)
-        passed = result.code == 0 and not result.timed_out
-        hollow = passed and read_tests(result.output).tests == 0
-        note = time_out(result.output, timeout) if result.timed_out else "No test ran." if hollow else ""
-        output = f"{trim(result.output)}\n{note}".strip()
-        if not passed and not output:
-            output = f"It exited with code {result.code} and printed nothing."
-        proofs.append(Proof(command, passed, prepared.proves and not hollow, output))
-        if not passed:
-            break
-    return proofs
+async def run_verify(command: str, shell: Shell, roots: Iterable[str], timeout: float) -> Proof:
+    prepared = prepare(command, tuple(roots), shell.cwd)
+    result = await shell.run(prepared.script, timeout)
+    passed = result.code == 0 and not result.timed_out
+    hollow = passed and read_tests(result.output).tests == 0
+    note = time_out(result.output, timeout) if result.timed_out else "No test ran." if hollow else ""
+    output = f"{trim(result.output)}\n{note}".strip()
+    if not passed and not output:
+        output = f"It exited with code {result.code} and printed nothing."
+    return Proof(command, passed, prepared.proves and not hollow, output)

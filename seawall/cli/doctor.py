@@ -1,8 +1,6 @@
 """`seawall doctor`: what works on this machine, shown by trying it."""
 
 import json
-import re
-import shutil
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -15,15 +13,13 @@ from seawall.cli.claude.entries import our_hooks
 from seawall.cli.claude.local_settings import hooks_are_current, read_local, settings_files
 from seawall.cli.output import say
 from seawall.crew.credentials import billing_source, cli_path
-from seawall.engine.preflight import check_repository
+from seawall.engine.preflight import check_repository, git_version
 from seawall.errors import BAD_INPUT, DONE, SeawallError
 from seawall.files import read_text
 from seawall.settings import SETTINGS_FILE, load_settings
 from seawall.workspace import process
 from seawall.workspace.git import Git
 from seawall.workspace.project import Project, find_project
-
-_OLDEST_GIT = (2, 38)
 
 
 class Caution(Exception):
@@ -78,13 +74,7 @@ def _versions() -> str:
 
 
 def _git() -> str:
-    wanted = "Install git {}.{} or later.".format(*_OLDEST_GIT)
-    if not shutil.which("git"):
-        raise SeawallError(f"git is not installed. {wanted}")
-    version = Git(Path.cwd())("--version")
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
-        raise SeawallError(f"{version} is too old. {wanted}")
-    return version
+    return git_version(Git(Path.cwd()))
 
 
 def _here() -> Project:

@@ -6,6 +6,7 @@ line holds a fingerprint of the text that Seawall wrote around it, which tells a
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from seawall.bundle import BUNDLE
@@ -20,7 +21,6 @@ ROLES = ("executor", "validator", "debugger", "planner", "merger")
 _BEGIN = "<!-- seawall:begin {} (`seawall patterns --write` replaces this block; edit outside it) -->"
 _END = "<!-- seawall:end -->"
 _MARK = re.compile(r"^[ \t]*<!-- seawall:(begin|end) ?(\w*).*\n?", re.MULTILINE)
-_FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(?:.*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
 def definition_path(root: Path, role: str) -> Path:
@@ -30,7 +30,7 @@ def definition_path(root: Path, role: str) -> Path:
 def system_prompt(role: str, root: Path, settings: Settings, files: Sequence[str] = ()) -> str:
     """The role's prompt, with fresh guidance for the package that `files` lie in."""
     before, after, _ = _around_block(root, role)
-    parts = (_FRONTMATTER.sub("", before), _advice(role, root, settings, files), after)
+    parts = (_without_frontmatter(before.lstrip()), _advice(role, root, settings, files), after)
     return "\n\n".join(part.strip() for part in parts if part.strip()) + "\n"
 
 
@@ -63,6 +63,15 @@ def remove_definitions(root: Path) -> list[Path]:
     for path in removed:
         path.unlink()
     return removed
+
+
+def _without_frontmatter(text: str) -> str:
+    from frontmatter.default_handlers import YAMLHandler
+
+    handler = YAMLHandler()
+    with suppress(ValueError):  # it is never closed
+        return handler.split(text)[1] if handler.detect(text) else text
+    return text
 
 
 def _save(path: Path, text: str) -> None:

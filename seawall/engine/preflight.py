@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 
 from seawall.checks.detect import find_checks
 from seawall.crew.credentials import billing_source
@@ -48,10 +49,19 @@ def check_machine(order: Order) -> list[str]:
     return [f"Billing: {billing_source()}", *notices]
 
 
+def git_version(git: Git) -> str:
+    """Raises if git is missing or too old."""
+    wanted = "Install git {}.{} or later.".format(*_OLDEST_GIT)
+    if not shutil.which("git"):
+        raise SeawallError(f"git is not installed. {wanted}")
+    version = git("version")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_GIT:
+        raise SeawallError(f"{version} is too old. {wanted}")
+    return version
+
+
 def check_repository(git: Git) -> None:
-    version = tuple(map(int, re.findall(r"\d+", git("version"))[:2]))
-    if version < _OLDEST_GIT:
-        raise SeawallError(f"This is git {version[0]}.{version[1]}. Install git 2.38 or later.")
+    git_version(git)
     if not git.resolve("HEAD"):
         raise SeawallError("This repository has no commit yet. Make one: git commit --allow-empty -m Start")
     if not (git.ok("var", "GIT_COMMITTER_IDENT") and git.ok("var", "GIT_AUTHOR_IDENT")):

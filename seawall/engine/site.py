@@ -98,7 +98,7 @@ class Site(Office):
     async def verify(self, desk: Desk, command: str) -> Proof:
         async with self.turn():
             seconds = self.settings["checkpoint.check_seconds"]
-            return (await run_verify([command], desk.shell, self.roots, seconds))[0]
+            return await run_verify(command, desk.shell, self.roots, seconds)
 
     @asynccontextmanager
     async def desk(

@@ -60,7 +60,8 @@ class Snapshot:
     def headline(self) -> str:
         asked = f", {len(self.questions)} to answer" if self.questions else ""
         if self.run.goal:
-            return f"Planning phase {self.run.number} {_WORDS[self.state]}: ${self.cost_usd:.2f}{asked}"
+            words = "has ended" if self.state == "done" else _WORDS[self.state]  # it may have been given up
+            return f"Planning phase {self.run.number} {words}: ${self.cost_usd:.2f}{asked}"
         if self.live and not self.jobs:
             return f"Phase {self.run.number} is starting"
         landed = sum(job.state == "landed" for job in self.plans)

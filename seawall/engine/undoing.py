@@ -36,7 +36,7 @@ def undo(order: Order, plan: Plan, say: Callable[[str], None]) -> None:
         failure = asyncio.run(_failure(site, plan, head, reverted)) if reverted != head else ""
         if failure := failure or fast_forward(site, reverted):
             raise SeawallError(f"{plan.id} was not undone. {failure}", UNFINISHED)
-        records = undo_records(order.project.root, order.phase, plan)
+        records = undo_records(order.phase, plan)
         write_records(site, records, f"docs({plan.id}): undo the plan")
         commit_records(site)
         run.landings = [landing for landing in run.landings if landing["plan"] != plan.id]

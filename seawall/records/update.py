@@ -53,7 +53,7 @@ def phase_records(root: Path, phase: Phase, facts: PhaseFacts) -> Records:
     return {verification_path(phase): verification_text(root, phase, facts), **books.changes()}
 
 
-def undo_records(root: Path, phase: Phase, plan: Plan) -> Records:
+def undo_records(phase: Phase, plan: Plan) -> Records:
     summary, report = summary_path(phase, plan), verification_path(phase)
     if not summary.exists():
         return {}

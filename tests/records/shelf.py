@@ -169,7 +169,7 @@ class Shelf:
         self.verify(**facts)
 
     def undo(self, plan_id):
-        return _apply(undo_records(self.repo.path, self.phase, self.phase.plans[plan_id]))
+        return _apply(undo_records(self.phase, self.phase.plans[plan_id]))
 
     def read(self, name):
         return self.repo.read(f".planning/{name}")
