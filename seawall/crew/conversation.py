@@ -3,11 +3,10 @@
 import asyncio
 import contextlib
 import logging
-from typing import Any
+from typing import Any, cast
 
-from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, SdkMcpTool, create_sdk_mcp_server
+from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, SdkMcpTool, Transport, create_sdk_mcp_server
 
-from seawall.crew import launch, transcripts
 from seawall.crew.assignment import Assignment, Tool
 from seawall.crew.extras import OWN_SERVER
 from seawall.crew.hooks import Hooks
@@ -20,12 +19,8 @@ from seawall.guard.secrets import redact
 logging.getLogger("claude_agent_sdk").addHandler(logging.NullHandler())
 
 
-async def converse(assignment: Assignment, watch: Watch) -> None:
+async def converse(assignment: Assignment, watch: Watch, cli: CliProcess) -> None:
     """Returns when `watch` has an ending, and none of the agent's processes or tool calls is left."""
-
-    def observe(message: dict[str, Any]) -> None:
-        with watch.guarding():
-            watch.observe(message)
 
     async def begin() -> None:
         with watch.guarding():
@@ -33,9 +28,7 @@ async def converse(assignment: Assignment, watch: Watch) -> None:
 
     lane = Lane()
     options = _options(assignment, watch, lane)
-    argv = launch.command(assignment, transcripts.find(assignment.session))
-    cli = CliProcess(argv, assignment.shell.cwd, launch.environment(assignment), observe)
-    client = ClaudeSDKClient(options, cli)
+    client = ClaudeSDKClient(options, cast(Transport, cli))
     # In a task, so that the time limits also cover a CLI that never answers.
     beginning = asyncio.create_task(begin())
     # These run in reverse order, each even after a second cancellation.

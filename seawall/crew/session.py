@@ -6,9 +6,12 @@ import functools
 import gc
 import importlib
 from dataclasses import replace
+from typing import Any
 
+from seawall.crew import launch
 from seawall.crew.assignment import Assignment, Ending
 from seawall.crew.transcripts import find, forget, scrub
+from seawall.crew.transport import CliProcess
 from seawall.crew.watch import Watch
 from seawall.errors import SeawallError
 
@@ -38,14 +41,11 @@ async def run_agent(assignment: Assignment) -> Ending:
 
 
 async def _attempt(assignment: Assignment) -> Watch:
-    await asyncio.to_thread(preload)
-    from seawall.crew.conversation import converse
-
     watch = Watch(assignment)
     try:
         # The CLI refuses to begin under an id that it knows, and a killed run had no time to scrub.
         (scrub if assignment.resume else forget)(assignment.session)
-        await converse(assignment, watch)
+        await _converse(assignment, watch)
     except SeawallError as error:
         watch.end("refused", str(error))
     except Exception as error:
@@ -54,3 +54,19 @@ async def _attempt(assignment: Assignment) -> Watch:
         with contextlib.suppress(OSError):
             (scrub if assignment.keep else forget)(assignment.session)
     return watch
+
+
+async def _converse(assignment: Assignment, watch: Watch) -> None:
+    def observe(message: dict[str, Any]) -> None:
+        with watch.guarding():
+            watch.observe(message)
+
+    argv = launch.command(assignment, find(assignment.session))
+    cli = CliProcess(argv, assignment.shell.cwd, launch.environment(assignment), observe)
+    try:
+        await asyncio.to_thread(preload)
+        from seawall.crew.conversation import converse
+
+        await converse(assignment, watch, cli)
+    finally:
+        cli.kill()

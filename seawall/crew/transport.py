@@ -1,7 +1,8 @@
 """The CLI as a child process, behind the SDK's transport seam.
 
 The SDK's own transport passes on our whole environment, leaves the CLI in the terminal's process group, takes
-up to 10 s to stop it, and lets it live on, spending, if we are killed.
+up to 10 s to stop it, and lets it live on, spending, if we are killed. This one does not import the SDK,
+so the CLI can start up while that loads.
 """
 
 import asyncio
@@ -17,7 +18,6 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from claude_agent_sdk import Transport
 
 from seawall.workspace import process
 
@@ -28,7 +28,7 @@ _EXIT_SECONDS = 0.25
 _LIFELINE = 'read _; kill -s KILL -- "-$0"'
 
 
-class CliProcess(Transport):
+class CliProcess:
     """`observe` sees each message in the order of writing, before the SDK runs any hook that follows it."""
 
     def __init__(

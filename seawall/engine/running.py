@@ -36,7 +36,6 @@ from seawall.workspace.strays import end_strays
 
 def run_phase(order: Order, watch: Watcher) -> Snapshot:
     """Call with the repository's lock held."""
-    threading.Thread(target=preload).start()
     site = open_site(order)
     follow_order(site, order)
     watch(site.ledger)
@@ -104,6 +103,7 @@ async def _conduct(site: Site, order: Order, watch: Watcher) -> RunState:
     align_jobs(site, order.flags.get("retry", False))
     site.ledger.log("", site.sandbox.describe())
 
+    threading.Thread(target=preload).start()  # no sooner, as it slows every system call until it is done
     queue = Queue(site.ledger, Landing(site, checkpoint))
     step = partial(life.step, site)
     conductor = Conductor(site.ledger, site.scheduler, queue, step, lookout.slots, lookout.look)
